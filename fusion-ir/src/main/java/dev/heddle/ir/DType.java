@@ -1,0 +1,43 @@
+package dev.heddle.ir;
+
+import java.util.Locale;
+/** An element type. More will be added, so a switch over it outside Heddle needs a default. */
+public enum DType {
+    BOOL(1),
+    I32(4),
+    I64(8),
+    F16(2),
+    BF16(2),
+    F32(4),
+    F64(8);
+
+    private final int bytes;
+
+    DType(int bytes) {
+        this.bytes = bytes;
+    }
+
+    /** The size of one element in memory. */
+    public int bytes() {
+        return bytes;
+    }
+
+    public boolean isFloat() {
+        return this == F16 || this == BF16 || this == F32 || this == F64;
+    }
+
+    public boolean isInteger() {
+        return this == I32 || this == I64;
+    }
+
+    /** The type that arithmetic on this one is done in: {@code f32} for the half-precision types. */
+    public DType computeType() {
+        return this == F16 || this == BF16 ? F32 : this;
+    }
+
+    /** The name in {@code .fusion} text. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.heddle.ir;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
+import java.util.Set;
+/**
+ * Names the tensors that the user left unnamed, after the statement they serve and their operation: the sum in
+ * {@code y = gelu(x + bias)} is {@code y_add}.
+ */
+final class DerivedNames {
+    private DerivedNames() {}
+
+    static void assign(Graph graph) {
+        Set<String> taken = new HashSet<>(graph.names);
+        taken.addAll(graph.symbols.names);
+        // Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
+        Map<TensorView, String> statements = statementsServed(graph.tensors);
+        for (TensorView tensor : graph.tensors) {
+            if (tensor.name == null && tensor.spelling != null) {
+                tensor.name = Names.claim(statements.get(tensor) + "_" + tensor.spelling.function(), taken);
+            }
+        }
+        statements = statementsServed(graph.tensors);
+        for (TensorView tensor : graph.tensors) {
+            if (tensor.name == null) {
+                Object step = tensor.operation() instanceof Operation.Apply apply ? apply.operator() : "cast";
+                tensor.name = Names.claim(statements.get(tensor) + "_" + step, taken);
+            }
+        }
+    }
+
+    private static Map<TensorView, String> statementsServed(List<TensorView> tensors) {
+        Map<TensorView, String> served = new HashMap<>();
+        for (TensorView tensor : tensors.reversed()) {
+            String statement = tensor.name != null ? tensor.name : served.computeIfAbsent(tensor, _ -> "out");
+            tensor.operation().tensors().forEach(operand -> served.put(operand, statement));
+        }
+        return served;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.heddle.ir;
+
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** Binds a fusion's symbols from the caller's sizes and arguments, and checks that they all agree. */
+final class SizeInference {
+    private record Binding(long size, String source) {}
+
+    private final Fusion fusion;
+    private final Map<String, Binding> bound = new HashMap<>();
+
+    SizeInference(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
+        this.fusion = fusion;
+        sizes.forEach(this::set);
+        Map<String, Tensor> unused = new HashMap<>(arguments);
+        for (TensorView input : fusion.inputs()) {
+            Tensor argument = unused.remove(input.name());
+            if (argument != null) {
+                try {
+                    match(input, argument);
+                } catch (HeddleException refusal) {
+                    throw refusal.at(input.location());
+                }
+            }
+        }
+        if (!unused.isEmpty()) {
+            throw Code.INPUT.error("%s: no such input; `%s` takes %s", unused.keySet(), fusion.name(), fusion.inputs());
+        }
+    }
+
+    Map<String, Long> complete(Function<String, @Nullable Long> lastResort) {
+        propagate();
+        fusion.symbols.defaults.forEach((symbol, size) -> {
+            bound.putIfAbsent(symbol, new Binding(size, "its default"));
+            propagate();
+        });
+        Map<String, Long> sizes = new LinkedHashMap<>();
+        for (String symbol : fusion.symbols.names) {
+            Binding binding = bound.get(symbol);
+            Long size = binding != null ? Long.valueOf(binding.size()) : lastResort.apply(symbol);
+            if (size == null) {
+                throw Code.INPUT.error(
+                        "nothing binds the extent `%s`; pass an input that has it, or set it, as in --set %s=1024",
+                        symbol, symbol);
+            }
+            bound.putIfAbsent(symbol, new Binding(size, "an assumption"));
+            propagate();
+            sizes.put(symbol, size);
+        }
+        return sizes;
+    }
+
+    private void set(String symbol, long size) {
+        if (!fusion.symbols.contains(symbol)) {
+            throw Code.NAME.error("`%s` is not an extent of `%s`, which has %s", symbol, fusion.name(), fusion.symbols());
+        }
+        if (size < 0) {
+            throw Code.SHAPE.error("the extent `%s` is 0 or more, but was set to %d", symbol, size);
+        }
+        bound.put(symbol, new Binding(size, "the size that was set"));
+    }
+
+    private void match(TensorView input, Tensor argument) {
+        if (argument.dtype() != input.dtype()) {
+            throw Code.INPUT.error("`%s` was given %s; cast it to %s", input, argument, input.dtype());
+        }
+        long[] shape = argument.shape();
+        if (shape.length != input.rank()) {
+            throw Code.SHAPE.error("`%s` has rank %d, but was given %s", input, input.rank(), argument);
+        }
+        for (int axis = 0; axis < shape.length; axis++) {
+            Extent extent = input.shape().get(axis);
+            Binding known = lookUp(extent);
+            if (known == null) {
+                bound.put(extent.toString(), new Binding(shape[axis], "axis " + axis + " of `" + input.name() + "`"));
+            } else if (known.size() != shape[axis]) {
+                throw Code.SHAPE.error(
+                        "axis %d of `%s` must be %d (from %s), but it was given %s",
+                        axis, input, known.size(), known.source(), argument);
+            }
+        }
+    }
+
+    private void propagate() {
+        int before;
+        do {
+            before = bound.size();
+            fusion.symbols.equalities.forEach(this::enforce);
+        } while (bound.size() > before);
+    }
+
+    private void enforce(Symbols.Equality equality) {
+        Binding first = lookUp(equality.first());
+        Binding second = lookUp(equality.second());
+        if (first != null && second == null) {
+            bound.put(equality.second().toString(), first);
+        } else if (first == null && second != null) {
+            bound.put(equality.first().toString(), second);
+        } else if (first != null && second != null && first.size() != second.size()) {
+            throw Code.SHAPE
+                    .error(
+                            "%s has extents %d (from %s) and %d (from %s); they must be equal, as a symbol never broadcasts",
+                            equality.reason(), first.size(), first.source(), second.size(), second.source())
+                    .at(equality.location());
+        }
+    }
+
+    private @Nullable Binding lookUp(Extent extent) {
+        return extent.isSymbol()
+                ? bound.get(extent.toString())
+                : new Binding(extent.index().constant(), "its type");
+    }
+}

@@ -1,0 +1,63 @@
+package dev.heddle.ir.internal;
+
+import dev.heddle.ir.DType;
+/**
+ * One element in a {@code long}: 0 or 1 for {@code bool}, a sign-extended integer, the bits of a {@code double} for
+ * {@code f64}, and the bits of a {@code float} for the other floats, the half-precision ones included.
+ */
+public final class Bits {
+    private Bits() {}
+
+    public static long of(float value) {
+        return Float.floatToRawIntBits(value);
+    }
+
+    public static float toFloat(long bits) {
+        return Float.intBitsToFloat((int) bits);
+    }
+
+    public static double toDouble(long bits, DType type) {
+        return switch (type) {
+            case BOOL, I32, I64 -> (double) bits;
+            case F16, BF16, F32 -> toFloat(bits);
+            case F64 -> Double.longBitsToDouble(bits);
+        };
+    }
+
+    /** The language's {@code cast}. */
+    public static long convert(long bits, DType from, DType to) {
+        if (from.isFloat()) {
+            return fromDouble(toDouble(bits, from), to);
+        }
+        return switch (to) {
+            case BOOL -> bits != 0 ? 1 : 0;
+            case I32 -> (int) bits;
+            case I64 -> bits;
+            case F16 -> of(Halves.roundToF16(Halves.roundToOdd(bits)));
+            case BF16 -> of(Halves.roundToBf16(Halves.roundToOdd(bits)));
+            case F32 -> of((float) bits);
+            case F64 -> Double.doubleToRawLongBits((double) bits);
+        };
+    }
+
+    public static long fromDouble(double value, DType to) {
+        return switch (to) {
+            case BOOL -> value != 0 ? 1 : 0;
+            case I32 -> (int) value;
+            case I64 -> (long) value;
+            case F16 -> of(Halves.roundToF16(Halves.roundToOdd(value)));
+            case BF16 -> of(Halves.roundToBf16(Halves.roundToOdd(value)));
+            case F32 -> of((float) value);
+            case F64 -> Double.doubleToRawLongBits(value);
+        };
+    }
+
+    public static String toText(long bits, DType type) {
+        return switch (type) {
+            case BOOL -> Boolean.toString(bits != 0);
+            case I32, I64 -> Long.toString(bits);
+            case F16, BF16, F32 -> Float.toString(toFloat(bits));
+            case F64 -> Double.toString(Double.longBitsToDouble(bits));
+        };
+    }
+}

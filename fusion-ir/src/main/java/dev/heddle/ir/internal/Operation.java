@@ -1,0 +1,41 @@
+package dev.heddle.ir.internal;
+
+import dev.heddle.ir.DType;
+import java.util.List;
+import dev.heddle.ir.Operand;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.Reduction;
+import dev.heddle.ir.TensorView;
+/** How a tensor is computed. Axes are checked and not negative. */
+public sealed interface Operation {
+    record Input() implements Operation {}
+
+    /** @param operandType the type of each operand but the condition of {@code where} */
+    record Apply(Pointwise operator, List<Operand> operands, DType operandType) implements Operation {
+        public DType typeOf(int operand) {
+            return operator == Pointwise.WHERE && operand == 0 ? DType.BOOL : operandType;
+        }
+    }
+
+    record Cast(Operand operand, DType from) implements Operation {}
+
+    record Reduce(Reduction reduction, TensorView operand, List<Integer> axes, boolean keepdim) implements Operation {}
+
+    /** @param resultAxes for each axis of the operand, the axis of the result that it becomes */
+    record View(TensorView operand, List<Integer> resultAxes) implements Operation {}
+
+    default List<TensorView> tensors() {
+        List<Operand> operands =
+                switch (this) {
+                    case Input _ -> List.of();
+                    case Apply apply -> apply.operands();
+                    case Cast cast -> List.of(cast.operand());
+                    case Reduce reduce -> List.of(reduce.operand());
+                    case View view -> List.of(view.operand());
+                };
+        return operands.stream()
+                .filter(TensorView.class::isInstance)
+                .map(TensorView.class::cast)
+                .toList();
+    }
+}

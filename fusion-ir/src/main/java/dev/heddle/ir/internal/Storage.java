@@ -1,0 +1,69 @@
+package dev.heddle.ir.internal;
+
+import java.util.Arrays;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic;
+import java.util.stream.LongStream;
+/** The Java arrays that hold each element type, read and written as {@link Bits}. */
+public final class Storage {
+    /** The longest array that every JVM allocates. */
+    public static final int MAX_ELEMENTS = Integer.MAX_VALUE - 8;
+
+    private Storage() {}
+
+    public static Class<?> elementClass(DType type) {
+        return switch (type) {
+            case BOOL -> boolean.class;
+            case I32 -> int.class;
+            case I64 -> long.class;
+            case F16, BF16 -> short.class;
+            case F32 -> float.class;
+            case F64 -> double.class;
+        };
+    }
+
+    /** The number of elements in {@code shape}, which must fit an array. */
+    public static int count(long... shape) {
+        if (LongStream.of(shape).anyMatch(extent -> extent < 0)) {
+            throw Diagnostic.Code.SHAPE.error("an extent is 0 or more, but the shape is %s", Arrays.toString(shape));
+        }
+        if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
+            return 0;
+        }
+        double count = LongStream.of(shape).asDoubleStream().reduce(1, (a, b) -> a * b);
+        if (count > MAX_ELEMENTS) {
+            throw Diagnostic.Code.LIMIT.error(
+                    "a tensor on the JVM has at most %d elements, but the shape is %s",
+                    MAX_ELEMENTS, Arrays.toString(shape));
+        }
+        return (int) count;
+    }
+
+    public static Object allocate(DType type, long length) {
+        return java.lang.reflect.Array.newInstance(elementClass(type), count(length));
+    }
+
+    public static long read(Object array, DType type, int index) {
+        return switch (type) {
+            case BOOL -> ((boolean[]) array)[index] ? 1 : 0;
+            case I32 -> ((int[]) array)[index];
+            case I64 -> ((long[]) array)[index];
+            case F16 -> Bits.of(Float.float16ToFloat(((short[]) array)[index]));
+            case BF16 -> Bits.of(Halves.bf16ToFloat(((short[]) array)[index]));
+            case F32 -> Bits.of(((float[]) array)[index]);
+            case F64 -> Double.doubleToRawLongBits(((double[]) array)[index]);
+        };
+    }
+
+    public static void write(Object array, DType type, int index, long bits) {
+        switch (type) {
+            case BOOL -> ((boolean[]) array)[index] = bits != 0;
+            case I32 -> ((int[]) array)[index] = (int) bits;
+            case I64 -> ((long[]) array)[index] = bits;
+            case F16 -> ((short[]) array)[index] = Float.floatToFloat16(Bits.toFloat(bits));
+            case BF16 -> ((short[]) array)[index] = Halves.floatToBf16(Bits.toFloat(bits));
+            case F32 -> ((float[]) array)[index] = Bits.toFloat(bits);
+            case F64 -> ((double[]) array)[index] = Double.longBitsToDouble(bits);
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package dev.heddle.ir.internal.index;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
+/**
+ * An integer expression in canonical form: a polynomial over {@link Atom}s. Each operation simplifies its result,
+ * so equal values are usually equal objects. Overflow throws {@link ArithmeticException}.
+ */
+public final class Index {
+    public static final Index ZERO = of(0);
+    public static final Index ONE = of(1);
+
+    private final List<Term> terms;
+    private final int hash;
+    private @Nullable String text;
+
+    private Index(List<Term> terms) {
+        this.terms = terms;
+        this.hash = terms.hashCode();
+    }
+
+    public static Index of(long value) {
+        return new Index(value == 0 ? List.of() : List.of(new Term(value, List.of())));
+    }
+
+    public static Index of(Atom atom) {
+        boolean alwaysZero =
+                atom instanceof Atom.Variable variable && variable.extent().equals(ONE);
+        return alwaysZero ? ZERO : new Index(List.of(new Term(1, List.of(atom))));
+    }
+
+    public static Index size(String name) {
+        return of(new Atom.Size(name));
+    }
+
+    public static Index sum(Collection<Term> terms) {
+        Map<List<Atom>, Long> collected = new LinkedHashMap<>();
+        terms.forEach(term -> collected.merge(term.factors(), term.coefficient(), Math::addExact));
+        // Larger strides first and the constant last, which is how people write an address.
+        Comparator<Term> order = Comparator.<Term, Boolean>comparing(term -> term.factors().isEmpty())
+                .thenComparingInt(term -> -term.factors().size())
+                .thenComparingLong(term -> -term.coefficient())
+                .thenComparing(term -> term.factors().stream().map(Term::sortKey).toList().toString());
+        return new Index(collected.entrySet().stream()
+                .filter(entry -> entry.getValue() != 0)
+                .map(entry -> new Term(entry.getValue(), entry.getKey()))
+                .sorted(order)
+                .toList());
+    }
+
+    public static Index product(Collection<Index> factors) {
+        return factors.stream().reduce(ONE, Index::times);
+    }
+
+    /** The row-major position of {@code coordinates} in a box of {@code extents}. */
+    public static Index rowMajor(List<Index> coordinates, List<Index> extents) {
+        Index position = ZERO;
+        for (int axis = 0; axis < coordinates.size(); axis++) {
+            position = position.times(extents.get(axis)).plus(coordinates.get(axis));
+        }
+        return position;
+    }
+
+    public List<Term> terms() {
+        return terms;
+    }
+
+    public Index plus(Index other) {
+        return Division.rejoin(sum(Stream.concat(terms.stream(), other.terms.stream()).toList()));
+    }
+
+    public Index plus(long other) {
+        return plus(of(other));
+    }
+
+    public Index minus(Index other) {
+        return plus(other.times(-1));
+    }
+
+    public Index times(Index other) {
+        return sum(terms.stream()
+                .flatMap(left -> other.terms.stream().map(left::times))
+                .toList());
+    }
+
+    public Index times(long other) {
+        return times(of(other));
+    }
+
+    /** The quotient of a value of zero or more by a positive one. */
+    public Index div(Index divisor) {
+        return Division.quotient(this, divisor);
+    }
+
+    /** The remainder of a value of zero or more by a positive one. */
+    public Index mod(Index divisor) {
+        return Division.remainder(this, divisor);
+    }
+
+    public Index ceilDiv(long divisor) {
+        return plus(divisor - 1).div(of(divisor));
+    }
+
+    /** Whether this is less than {@code limit} for every value of the atoms. False means "not proved". */
+    public boolean isProvablyBelow(Index limit) {
+        return Ranges.isBelow(this, limit);
+    }
+
+    public boolean isConstant() {
+        return terms.stream().allMatch(term -> term.factors().isEmpty());
+    }
+
+    /** The term that has no atoms. */
+    public long constant() {
+        return !terms.isEmpty() && terms.getLast().factors().isEmpty()
+                ? terms.getLast().coefficient()
+                : 0;
+    }
+
+    /** Every atom, with those inside quotients and remainders before them. */
+    public Stream<Atom> atoms() {
+        return terms.stream().flatMap(term -> term.factors().stream()).flatMap(atom -> switch (atom) {
+            case Atom.Size _, Atom.Variable _ -> Stream.of(atom);
+            case Atom.Quotient(Index a, Index b) -> Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
+            case Atom.Remainder(Index a, Index b) -> Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
+        });
+    }
+
+    public boolean uses(Atom atom) {
+        return atoms().anyMatch(atom::equals);
+    }
+
+    public boolean usesVariables() {
+        return atoms().anyMatch(Atom.Variable.class::isInstance);
+    }
+
+    public Index substitute(Map<? extends Atom, Index> replacements) {
+        Index total = ZERO;
+        for (Term term : terms) {
+            Index product = of(term.coefficient());
+            for (Atom atom : term.factors()) {
+                product = product.times(substitute(atom, replacements));
+            }
+            total = total.plus(product);
+        }
+        return total;
+    }
+
+    private static Index substitute(Atom atom, Map<? extends Atom, Index> replacements) {
+        Index replacement = replacements.get(atom);
+        if (replacement != null) {
+            return replacement;
+        }
+        return switch (atom) {
+            case Atom.Size _, Atom.Variable _ -> of(atom);
+            case Atom.Quotient(Index a, Index b) -> a.substitute(replacements).div(b.substitute(replacements));
+            case Atom.Remainder(Index a, Index b) -> a.substitute(replacements).mod(b.substitute(replacements));
+        };
+    }
+
+    /** The value, given the value of each size and variable by name. */
+    public long evaluate(ToLongFunction<String> values) {
+        long total = 0;
+        for (Term term : terms) {
+            long product = term.coefficient();
+            for (Atom atom : term.factors()) {
+                long factor =
+                        switch (atom) {
+                            case Atom.Size size -> values.applyAsLong(size.name());
+                            case Atom.Variable variable -> values.applyAsLong(variable.name());
+                            case Atom.Quotient(Index a, Index b) -> a.evaluate(values) / b.evaluate(values);
+                            case Atom.Remainder(Index a, Index b) -> a.evaluate(values) % b.evaluate(values);
+                        };
+                product = Math.multiplyExact(product, factor);
+            }
+            total = Math.addExact(total, product);
+        }
+        return total;
+    }
+
+    /** A bound on this value and on every intermediate one, given the sizes. */
+    public long largestIntermediate(ToLongFunction<String> sizes) {
+        return Ranges.largestIntermediate(this, sizes);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Index index && hash == index.hash && terms.equals(index.terms);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        if (text == null) {
+            text = new IndexPrinter(name -> name, "").print(this);
+        }
+        return text;
+    }
+}

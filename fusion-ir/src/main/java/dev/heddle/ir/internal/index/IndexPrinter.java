@@ -1,0 +1,51 @@
+package dev.heddle.ir.internal.index;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+/**
+ * Spells an index with the operators and precedence that C and Java share.
+ *
+ * @param names how to spell each size and variable
+ * @param suffix what follows each literal, such as {@code L}
+ */
+public record IndexPrinter(UnaryOperator<String> names, String suffix) {
+    public String print(Index index) {
+        StringBuilder text = new StringBuilder();
+        for (Term term : index.terms()) {
+            if (!text.isEmpty()) {
+                text.append(term.coefficient() < 0 ? " - " : " + ");
+            } else if (term.coefficient() < 0) {
+                text.append('-');
+            }
+            text.append(magnitude(term));
+        }
+        return text.isEmpty() ? "0" + suffix : text.toString();
+    }
+
+    /** Spells the index so that it can stand beside any operator. */
+    public String operand(Index index) {
+        String text = print(index);
+        return text.contains(" ") ? "(" + text + ")" : text;
+    }
+
+    private String magnitude(Term term) {
+        long coefficient = Math.abs(term.coefficient());
+        boolean alone = coefficient == 1 && term.factors().size() == 1;
+        List<String> factors = new ArrayList<>();
+        term.factors().forEach(atom -> factors.add(alone ? print(atom) : operand(Index.of(atom))));
+        if (coefficient != 1 || factors.isEmpty()) {
+            factors.add(coefficient + suffix);
+        }
+        return String.join(" * ", factors);
+    }
+
+    private String print(Atom atom) {
+        return switch (atom) {
+            case Atom.Size size -> names.apply(size.name());
+            case Atom.Variable variable -> names.apply(variable.name());
+            case Atom.Quotient(Index a, Index b) -> operand(a) + " / " + operand(b);
+            case Atom.Remainder(Index a, Index b) -> operand(a) + " % " + operand(b);
+        };
+    }
+}

@@ -1,0 +1,2 @@
+/** Shared between Heddle's modules. Not promised to last. */
+package dev.heddle.ir.internal;

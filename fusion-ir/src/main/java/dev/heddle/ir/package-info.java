@@ -1,0 +1,2 @@
+/** What to compute: tensor expressions, fusions, host tensors and diagnostics. */
+package dev.heddle.ir;

@@ -1,0 +1,77 @@
+package dev.heddle.ir.reference;
+
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import org.apache.commons.math3.special.Erf;
+
+/** Each pointwise operation in {@code double} and in {@code long}. Truth values are 0 and 1. */
+final class Arithmetic {
+    private Arithmetic() {}
+
+    static double real(Pointwise operator, double a, double b, double c) {
+        return switch (operator) {
+            case NEG -> -a;
+            case ABS -> Math.abs(a);
+            case RELU -> Math.max(a, 0);
+            case COPY -> a;
+            case EXP -> Math.exp(a);
+            case LOG -> Math.log(a);
+            case SQRT -> Math.sqrt(a);
+            case RSQRT -> 1 / Math.sqrt(a);
+            case RECIPROCAL -> 1 / a;
+            case TANH -> Math.tanh(a);
+            case SIGMOID -> a < 0 ? Math.exp(a) / (1 + Math.exp(a)) : 1 / (1 + Math.exp(-a));
+            // The library squares its argument, which underflows long after the first term is exact.
+            case ERF -> Math.abs(a) < 1e-9 ? a * (2 / Math.sqrt(Math.PI)) : Erf.erf(a);
+            case SIN -> Math.sin(a);
+            case COS -> Math.cos(a);
+            case FLOOR -> Math.floor(a);
+            case CEIL -> Math.ceil(a);
+            case ADD -> a + b;
+            case SUB -> a - b;
+            case MUL -> a * b;
+            case DIV -> a / b;
+            case REM -> a % b;
+            case MAXIMUM -> Math.max(a, b);
+            case MINIMUM -> Math.min(a, b);
+            case POW -> a == 1 || (a == -1 && Double.isInfinite(b)) ? 1 : Math.pow(a, b);
+            case EQ -> a == b ? 1 : 0;
+            case NE -> a != b ? 1 : 0;
+            case LT -> a < b ? 1 : 0;
+            case LE -> a <= b ? 1 : 0;
+            case GT -> a > b ? 1 : 0;
+            case GE -> a >= b ? 1 : 0;
+            case WHERE -> a != 0 ? b : c;
+            case NOT, AND, OR, XOR -> throw new IllegalArgumentException(operator + " takes no floats");
+        };
+    }
+
+    static long whole(Pointwise operator, DType type, long a, long b, long c) {
+        return switch (operator) {
+            case NEG -> -a;
+            case ABS -> Math.abs(a);
+            case RELU -> Math.max(a, 0);
+            case COPY -> a;
+            case NOT -> type == DType.BOOL ? 1 - a : ~a;
+            case ADD -> a + b;
+            case SUB -> a - b;
+            case MUL -> a * b;
+            case DIV -> b == 0 ? 0 : a / b;
+            case REM -> b == 0 ? 0 : a % b;
+            case MAXIMUM -> Math.max(a, b);
+            case MINIMUM -> Math.min(a, b);
+            case EQ -> a == b ? 1 : 0;
+            case NE -> a != b ? 1 : 0;
+            case LT -> a < b ? 1 : 0;
+            case LE -> a <= b ? 1 : 0;
+            case GT -> a > b ? 1 : 0;
+            case GE -> a >= b ? 1 : 0;
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
+            case WHERE -> a != 0 ? b : c;
+            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW ->
+                throw new IllegalArgumentException(operator + " takes only floats");
+        };
+    }
+}

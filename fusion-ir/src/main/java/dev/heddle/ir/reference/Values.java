@@ -1,0 +1,81 @@
+package dev.heddle.ir.reference;
+
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.DType;
+import org.jspecify.annotations.Nullable;
+import dev.heddle.ir.internal.Storage;
+import dev.heddle.ir.Tensor;
+/**
+ * One tensor in the reference evaluator. Beside each element is its slack: how far a correct kernel may be from it,
+ * given that it may add in another order and has its own transcendental functions.
+ */
+final class Values {
+    final DType dtype;
+    final long[] shape;
+    final int size;
+    private final Tensor tensor;
+    private double @Nullable [] slack;
+
+    Values(Tensor tensor) {
+        this.tensor = tensor;
+        this.dtype = tensor.dtype();
+        this.shape = tensor.shape();
+        this.size = (int) tensor.size();
+    }
+
+    static Values zeros(DType dtype, long... shape) {
+        return new Values(Tensor.zeros(dtype, shape));
+    }
+
+    Tensor tensor() {
+        return tensor;
+    }
+
+    double real(int position) {
+        return Bits.toDouble(tensor.bits(position), dtype);
+    }
+
+    long bits(int position) {
+        return tensor.bits(position);
+    }
+
+    void setBits(int position, long bits) {
+        Storage.write(tensor.array(), dtype, position, bits);
+    }
+
+    double slack(int position) {
+        return slack == null ? 0 : slack[position];
+    }
+
+    void setSlack(int position, double amount) {
+        if (amount != 0) {
+            if (slack == null) {
+                slack = new double[size];
+            }
+            slack[position] = Double.isNaN(amount) ? Double.POSITIVE_INFINITY : amount;
+        }
+    }
+
+    /** The distance between neighbouring values of {@code type} near {@code value}, or 0 if it is not finite. */
+    static double ulp(double value, DType type) {
+        if (!Double.isFinite(value)) {
+            return 0;
+        }
+        double single = Math.ulp((float) Math.min(Math.abs(value), Float.MAX_VALUE));
+        return switch (type) {
+            case BOOL, I32, I64 -> 0;
+            case F16 -> Math.max(single * 0x1p13, 0x1p-24);
+            case BF16 -> single * 0x1p16;
+            case F32 -> single;
+            case F64 -> Math.ulp(value);
+        };
+    }
+
+    /** How far apart two values are, with NaN equal to itself and infinitely far from the rest. */
+    static double distance(double a, double b) {
+        if (a == b || (Double.isNaN(a) && Double.isNaN(b))) {
+            return 0;
+        }
+        return Double.isNaN(a - b) ? Double.POSITIVE_INFINITY : Math.abs(a - b);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.heddle.ir.reference;
+
+import java.util.function.IntUnaryOperator;
+/** Visits a shape in row-major order, keeping the matching position in another array. */
+final class Walk {
+    private final long[] shape;
+    private final long[] strides;
+    private final long[] coordinates;
+    private long position;
+
+    /** @param strides how far a step along each axis of {@code shape} moves in the other array */
+    Walk(long[] shape, long[] strides) {
+        this.shape = shape;
+        this.strides = strides;
+        this.coordinates = new long[shape.length];
+    }
+
+    /** Follows an array of shape {@code other}, whose axis {@code i} runs along axis {@code axisOf(i)}. */
+    static Walk following(long[] shape, long[] other, IntUnaryOperator axisOf) {
+        long[] strides = new long[shape.length];
+        long stride = 1;
+        for (int axis = other.length - 1; axis >= 0; axis--) {
+            if (other[axis] != 1) {
+                strides[axisOf.applyAsInt(axis)] = stride;
+            }
+            stride *= other[axis];
+        }
+        return new Walk(shape, strides);
+    }
+
+    /** The current position; then moves on, and starts again after the last. */
+    int next() {
+        int current = (int) position;
+        for (int axis = shape.length - 1; axis >= 0; axis--) {
+            position += strides[axis];
+            if (++coordinates[axis] < shape[axis]) {
+                break;
+            }
+            position -= strides[axis] * shape[axis];
+            coordinates[axis] = 0;
+        }
+        return current;
+    }
+}

@@ -1,0 +1,2 @@
+/** The reference evaluator: plain loops over the unscheduled fusion, sharing no code with lowering. */
+package dev.heddle.ir.reference;
