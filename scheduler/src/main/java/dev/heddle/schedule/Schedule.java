@@ -1,0 +1,173 @@
+package dev.heddle.schedule;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.internal.InitialStages;
+import dev.heddle.ir.internal.Internal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.heddle.ir.Location;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.schedule.internal.NestPrinter;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.Stepper;
+import java.util.StringJoiner;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.Diagnostic.Code;
+
+/**
+ * How to compute a fusion. A schedule changes speed and never results, apart from the order in which a floating-point
+ * reduction adds up. A step that cannot be carried out throws {@link HeddleException} and leaves the schedule as it
+ * was. A schedule is not safe to change from several threads; compiling takes a snapshot. Two schedules are equal if
+ * their fusions are and they print alike.
+ */
+public final class Schedule {
+    private record Recorded(Step step, Location location) {}
+
+    private final Fusion fusion;
+    private final String name;
+    private final Map<String, Long> parameters = new LinkedHashMap<>();
+    private final List<Recorded> steps = new ArrayList<>();
+    private Stages stages;
+
+    private Schedule(Fusion fusion, String name, Stages stages) {
+        this.fusion = fusion;
+        this.name = name;
+        this.stages = stages;
+    }
+
+    /** A schedule with no steps, in which one thread computes everything. */
+    public static Schedule of(Fusion fusion) {
+        return of(fusion, "main");
+    }
+
+    public static Schedule of(Fusion fusion, String name) {
+        return new Schedule(fusion, Names.check(name), InitialStages.of(fusion));
+    }
+
+    /** A parallel schedule for any fusion. Its steps may differ from one version of Heddle to the next. */
+    public static Schedule auto(Fusion fusion) {
+        return PlainSchedule.of(fusion);
+    }
+
+    public Fusion fusion() {
+        return fusion;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Stage stage(TensorView tensor) {
+        if (!fusion.tensors().contains(tensor)) {
+            throw Code.NAME.error("`%s` is no tensor of `%s`", tensor, fusion.name()).at(Location.ofCaller());
+        }
+        return stage(tensor.name());
+    }
+
+    /** The stage of a tensor or of a partial result. Asking for it changes nothing. */
+    public Stage stage(String name) {
+        return new Stage(this, stages.get(name).name());
+    }
+
+    /** Declares an integer that steps can use and that {@link #with} can change. */
+    public IntExpr parameter(String name, long value) {
+        if (parameters.containsKey(Names.check(name)) || fusion.symbols().contains(name)) {
+            throw Code.NAME.error("`%s` is already defined; choose another name for the parameter", name);
+        }
+        parameters.put(name, value);
+        return IntExpr.parameter(name);
+    }
+
+    public Map<String, Long> parameters() {
+        return Collections.unmodifiableMap(new LinkedHashMap<>(parameters));
+    }
+
+    /** A new schedule that replays these steps with another value for one parameter. */
+    public Schedule with(String parameter, long value) {
+        if (!parameters.containsKey(parameter)) {
+            throw Code.NAME.error("`%s` is no parameter of `%s`, which has %s", parameter, name, parameters.keySet());
+        }
+        Schedule replayed = of(fusion, name);
+        replayed.parameters.putAll(parameters);
+        replayed.parameters.put(parameter, value);
+        steps.forEach(recorded -> replayed.apply(recorded.step(), recorded.location()));
+        return replayed;
+    }
+
+    /** A copy that goes on independently. */
+    public Schedule fork() {
+        Schedule fork = new Schedule(fusion, name, stages);
+        fork.parameters.putAll(parameters);
+        fork.steps.addAll(steps);
+        return fork;
+    }
+
+    /** The loop nests as they stand, for reading. */
+    public String loopNests() {
+        return NestPrinter.print(stages);
+    }
+
+    @Internal
+    public void apply(Step step, Location location) {
+        try {
+            stages = Stepper.after(step, stages, fusion, parameters);
+        } catch (HeddleException refusal) {
+            throw refusal.at(location);
+        }
+        steps.add(new Recorded(step, location));
+    }
+
+    /** A name that nothing has yet, for a partial result of {@code stage}. */
+    @Internal
+    public String partialName(String stage) {
+        Set<String> taken = stages.names();
+        taken.addAll(fusion.symbols());
+        taken.addAll(parameters.keySet());
+        return Names.claim(stage + "_partial", taken);
+    }
+
+    @Internal
+    public Stages stages() {
+        return stages;
+    }
+
+    /** The last step that bound a loop to {@code dimension}, which is where a launch that does not fit is reported. */
+    @Internal
+    public Optional<Location> whereBound(ParallelType dimension) {
+        return steps.reversed().stream()
+                .filter(recorded -> recorded.step() instanceof Step.Parallelize bind && bind.binding() == dimension)
+                .map(Recorded::location)
+                .findFirst();
+    }
+
+    /** The schedule as {@code .fusion} text. After the fusion's own text, it parses back to an equal schedule. */
+    @Override
+    public String toString() {
+        StringJoiner header = new StringJoiner(", ", "(", ")").setEmptyValue("");
+        parameters.forEach((parameter, value) -> header.add(parameter + " = " + value));
+        return steps.stream()
+                .map(recorded -> "  " + recorded.step().print() + "\n")
+                .collect(Collectors.joining("", "schedule " + name + header + " {\n", "}\n"));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Schedule schedule
+                && fusion.equals(schedule.fusion)
+                && toString().equals(schedule.toString());
+    }
+
+    @Override
+    public int hashCode() {
+        return toString().hashCode();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.heddle.schedule;
+
+import dev.heddle.ir.Diagnostic;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.heddle.ir.Location;
+import java.util.Optional;
+import dev.heddle.schedule.internal.Step;
+/**
+ * One tensor of a {@link Schedule}, with the primitives that change its loops. Its loop axes start as the tensor's own
+ * axes; a reduction's are its operand's, with the reduced ones written {@code r} below. Negative axes count from the
+ * end. An axis made by a split or merge starts out {@link ParallelType#Serial}.
+ */
+public final class Stage {
+    private final Schedule schedule;
+    private final String name;
+
+    Stage(Schedule schedule, String name) {
+        this.schedule = schedule;
+        this.name = name;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The number of loop axes. */
+    public int axisCount() {
+        return schedule.stages().get(name).loops().size();
+    }
+
+    /**
+     * Turns one loop into two. The factor need not divide the extent, and may exceed it.
+     *
+     * <pre>{@code
+     * for i < n          for outer < ceil(n / factor)
+     *   body(i)     =>     for inner < factor
+     *                        if (outer * factor + inner < n) body(outer * factor + inner)
+     * }</pre>
+     */
+    public Stage split(int axis, long factor) {
+        return split(axis, IntExpr.of(factor), true);
+    }
+
+    public Stage split(int axis, IntExpr factor) {
+        return split(axis, factor, true);
+    }
+
+    /** With {@code inner} false, the factor is the extent of the outer loop: {@code [factor, ceil(n / factor)]}. */
+    public Stage split(int axis, long factor, boolean inner) {
+        return split(axis, IntExpr.of(factor), inner);
+    }
+
+    public Stage split(int axis, IntExpr factor, boolean inner) {
+        return apply(new Step.Split(name, IntExpr.of(axis), factor, inner));
+    }
+
+    /** Merges an axis with the next. */
+    public Stage merge(int outer) {
+        return apply(new Step.Merge(name, IntExpr.of(outer), Optional.empty()));
+    }
+
+    /** Makes one loop of two, at the lower position. Both are reduction axes, or neither is. */
+    public Stage merge(int outer, int inner) {
+        return apply(new Step.Merge(name, IntExpr.of(outer), Optional.of(IntExpr.of(inner))));
+    }
+
+    /** New axis {@code i} is old axis {@code order[i]}. */
+    public Stage reorder(int... order) {
+        return apply(new Step.Reorder(name, expressions(order)));
+    }
+
+    /**
+     * Moves some of the reduction axes to a new stage of partial results, which it returns. At least one must remain.
+     *
+     * <pre>{@code
+     * s: [M, rA, rB]    s.rFactor(1)    partial: [M, rA, B]    s: [M, rB]
+     * }</pre>
+     */
+    public Stage rFactor(int... axes) {
+        return rFactor(schedule.partialName(name), axes);
+    }
+
+    /** As {@link #rFactor(int...)}, with a name for the new stage. */
+    public Stage rFactor(String partial, int... axes) {
+        apply(new Step.Factor(name, expressions(axes), partial));
+        return schedule.stage(partial);
+    }
+
+    /**
+     * Computes this stage inside the first {@code position} loops of {@code consumer}, where -1 means all of them. The
+     * stages between the two, and the other consumers of those that move, join the same loops.
+     */
+    public Stage computeAt(Stage consumer, int position) {
+        return computeAt(consumer, position, false);
+    }
+
+    /** With {@code bestEffort}, takes the deepest legal position rather than refuse. */
+    public Stage computeAt(Stage consumer, int position, boolean bestEffort) {
+        if (!consumer.schedule.fusion().equals(schedule.fusion())) {
+            throw Diagnostic.Code.NAME
+                    .error("`%s` is a stage of another fusion", consumer.name)
+                    .at(Location.ofCaller());
+        }
+        return apply(new Step.Place(name, consumer.name, IntExpr.of(position), bestEffort));
+    }
+
+    public LoopAxis axis(int position) {
+        return new LoopAxis(position);
+    }
+
+    /** Copies this stage's block and thread bindings to the axes of other stages that were made the same way. */
+    public Stage parallelizeAllLike() {
+        return apply(new Step.ParallelizeAllLike(name));
+    }
+
+    private Stage apply(Step step) {
+        schedule.apply(step, Location.ofCaller());
+        return this;
+    }
+
+    private static List<IntExpr> expressions(int... values) {
+        return IntStream.of(values).mapToObj(IntExpr::of).toList();
+    }
+
+    /** The name and loop axes, as in {@code s: [M BIDx, r128 TIDx]}. */
+    @Override
+    public String toString() {
+        return schedule.stages().get(name).toString();
+    }
+
+    /** A position among a stage's loop axes. */
+    public final class LoopAxis {
+        private final int position;
+
+        private LoopAxis(int position) {
+            this.position = position;
+        }
+
+        /** Binds the loop, on every stage that shares it, and returns the stage. */
+        public Stage parallelize(ParallelType binding) {
+            return apply(new Step.Parallelize(name, IntExpr.of(position), binding));
+        }
+    }
+}

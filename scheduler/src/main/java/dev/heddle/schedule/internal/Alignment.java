@@ -1,0 +1,66 @@
+package dev.heddle.schedule.internal;
+
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+/**
+ * Which of a producer's loop axes are provably at the same coordinate as a reader's, along one edge. It belongs to the
+ * edge and not to the tensors, because one vector may be read both as a row and as a column.
+ */
+public final class Alignment {
+    private final List<Axis> own;
+    private final List<Axis> at;
+
+    /** A producer is the same all along an axis that it borrows, so a reader may take it at any coordinate. */
+    private final Map<Axis, Axis> chosen = new HashMap<>();
+
+    public Alignment(StageState producer, Source.Read read) {
+        this.own = producer.domain().own();
+        this.at = read.at();
+    }
+
+    /** Whether the element that is read was computed at the reader's own coordinate along this axis. */
+    public boolean align(Axis producerAxis, Axis readerAxis) {
+        Map<Axis, Axis> trial = new HashMap<>(chosen);
+        boolean aligned = matches(producerAxis, readerAxis, trial);
+        if (aligned) {
+            chosen.putAll(trial);
+        }
+        return aligned
+                || (producerAxis.extent().equals(Index.ONE) && readerAxis.extent().equals(Index.ONE));
+    }
+
+    private boolean matches(Axis mine, Axis theirs, Map<Axis, Axis> trial) {
+        if (own.contains(mine)) {
+            return at.get(own.indexOf(mine)).equals(theirs);
+        }
+        return switch (mine) {
+            case Axis.Root _, Axis.First _ -> false;
+            case Axis.Borrowed _ ->
+                mine.extent().equals(theirs.extent())
+                        && trial.computeIfAbsent(mine, _ -> theirs).equals(theirs);
+            case Axis.Piece piece ->
+                theirs instanceof Axis.Piece other
+                        && piece.of(other.split().whole()).equals(other)
+                        && matches(piece.split().whole(), other.split().whole(), trial);
+            case Axis.Merged merged ->
+                theirs instanceof Axis.Merged other
+                        && matches(merged.outer(), other.outer(), trial)
+                        && matches(merged.inner(), other.inner(), trial);
+        };
+    }
+
+    /** A producer's axis in the reader's terms: its coordinate there is the one at which the element was computed. */
+    public Axis inReader(Axis mine) {
+        if (own.contains(mine)) {
+            return at.get(own.indexOf(mine));
+        }
+        return switch (mine) {
+            case Axis.Borrowed _ -> chosen.getOrDefault(mine, new Axis.First(mine.extent()));
+            case Axis.Piece piece -> piece.of(inReader(piece.split().whole()));
+            case Axis.Merged merged -> new Axis.Merged(inReader(merged.outer()), inReader(merged.inner()));
+            case Axis.Root _, Axis.First _ -> throw new IllegalArgumentException("a reduced axis has no reader: " + mine);
+        };
+    }
+}

@@ -1,0 +1,65 @@
+package dev.heddle.schedule.internal;
+
+import java.util.Collection;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.stream.Stream;
+/**
+ * An axis of a stage, as the tree of splits and merges that made it. Two axes of one stage are equal exactly when they
+ * were made the same way.
+ */
+public sealed interface Axis {
+    Axis UNIT = new First(Index.ONE);
+
+    Index extent();
+
+    /** An axis of the tensor, or of a reduction's operand. */
+    record Root(int position, Index extent) implements Axis {}
+
+    /** An axis of a consumer that this stage lacks. The stage is recomputed along it. */
+    record Borrowed(int number, Index extent) implements Axis {}
+
+    /** Stands where a reader always takes coordinate 0, as under a broadcast. */
+    record First(Index extent) implements Axis {}
+
+    /** @param fixesInner whether {@code factor} is the extent of the inner piece rather than the outer */
+    record Split(Axis whole, long factor, boolean fixesInner) {
+        public Piece outer() {
+            return new Piece(this, true, fixesInner ? whole.extent().ceilDiv(factor) : Index.of(factor));
+        }
+
+        public Piece inner() {
+            return new Piece(this, false, fixesInner ? Index.of(factor) : whole.extent().ceilDiv(factor));
+        }
+    }
+
+    record Piece(Split split, boolean isOuter, Index extent) implements Axis {
+        /** The same piece of the same split of another axis. */
+        public Piece of(Axis whole) {
+            Split other = new Split(whole, split.factor(), split.fixesInner());
+            return isOuter ? other.outer() : other.inner();
+        }
+    }
+
+    record Merged(Axis outer, Axis inner, Index extent) implements Axis {
+        public Merged(Axis outer, Axis inner) {
+            this(outer, inner, outer.extent().times(inner.extent()));
+        }
+    }
+
+    /** The axes that this one was directly made from. */
+    default List<Axis> sources() {
+        return switch (this) {
+            case Root _, Borrowed _, First _ -> List.of();
+            case Piece piece -> List.of(piece.split().whole());
+            case Merged merged -> List.of(merged.outer(), merged.inner());
+        };
+    }
+
+    /** This axis and all that it was made from, each before its sources, looking no further than {@code stops}. */
+    default Stream<Axis> lineage(Collection<Axis> stops) {
+        return stops.contains(this)
+                ? Stream.of(this)
+                : Stream.concat(Stream.of(this), sources().stream().flatMap(source -> source.lineage(stops)));
+    }
+}

@@ -1,0 +1,86 @@
+package dev.heddle.schedule.internal;
+
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.internal.Positions;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** The primitives that bind loops to blocks and threads. */
+final class Bindings {
+    private Bindings() {}
+
+    static void parallelize(Stages stages, StageState stage, int axis, ParallelType binding) {
+        int position = Positions.axis(axis, stage.loops().size(), "`" + stage + "`");
+        Loop loop = stage.loops().get(position);
+        boolean unrolls = binding == ParallelType.Unroll || binding == ParallelType.Vectorize;
+        if (unrolls && !loop.axis().extent().isConstant()) {
+            throw Code.SCHEDULE.error(
+                    "%s needs a constant extent, but axis %d of `%s` has none; try %s.split(%d, 4).axis(%d).parallelize(%s)",
+                    binding, position, stage, stage.name(), position, position + 1, binding);
+        }
+        if (position < stage.shared() && binding != ParallelType.Serial) {
+            common(stage, position, binding);
+        }
+        stages.updateLoop(loop.id(), shared -> shared.bound(binding));
+    }
+
+    /** The one binding of a shared loop that also has to be {@code other}. */
+    static ParallelType common(StageState stage, int position, ParallelType other) {
+        ParallelType own = stage.loops().get(position).binding();
+        if (own != ParallelType.Serial && other != ParallelType.Serial && own != other) {
+            throw Code.SCHEDULE.error(
+                    "axis %d of `%s` is a shared loop, which cannot be both %s and %s; first call %s.axis(%d).parallelize(Serial)",
+                    position, stage, own, other, stage.name(), position);
+        }
+        return own == ParallelType.Serial ? other : own;
+    }
+
+    static void parallelizeAllLike(Stages stages, StageState model) {
+        Reach reach = new Reach(stages);
+        for (Loop loop : model.loops()) {
+            if (loop.binding().isParallel()) {
+                reach.of(model, loop.axis()).forEach((name, axis) -> bindLike(stages, stages.get(name), axis, loop.binding()));
+            }
+        }
+    }
+
+    private static void bindLike(Stages stages, StageState stage, Axis axis, ParallelType dimension) {
+        if (stage.boundTo(dimension).isPresent()) {
+            return;
+        }
+        IntStream.range(0, stage.loops().size())
+                .filter(position -> corresponds(stage.loops().get(position).axis(), axis))
+                .findFirst()
+                .ifPresent(position -> parallelize(stages, stage, position, dimension));
+    }
+
+    /** Equality, except that the numbers of borrowed axes depend on the route and so do not count. */
+    private static boolean corresponds(Axis a, Axis b) {
+        return switch (a) {
+            case Axis.Root _, Axis.First _ -> a.equals(b);
+            case Axis.Borrowed _ -> b instanceof Axis.Borrowed && a.extent().equals(b.extent());
+            case Axis.Piece piece ->
+                b instanceof Axis.Piece other
+                        && piece.of(other.split().whole()).equals(other)
+                        && corresponds(piece.split().whole(), other.split().whole());
+            case Axis.Merged merged ->
+                b instanceof Axis.Merged other
+                        && corresponds(merged.outer(), other.outer())
+                        && corresponds(merged.inner(), other.inner());
+        };
+    }
+
+    static void requireEachDimensionOnce(StageState stage) {
+        List<ParallelType> bindings = stage.loops().stream().map(Loop::binding).toList();
+        for (ParallelType binding : bindings) {
+            int first = bindings.indexOf(binding);
+            int last = bindings.lastIndexOf(binding);
+            if (binding.isParallel() && first != last) {
+                throw Code.SCHEDULE.error(
+                        "axes %d and %d of `%s` would both use %s; use another dimension, or first call %s.axis(%d).parallelize(Serial)",
+                        first, last, stage, binding, stage.name(), first);
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.heddle.schedule.internal;
+
+import java.util.List;
+/**
+ * The axes that a stage's loops are made from.
+ *
+ * @param roots the space that it runs over
+ * @param own the axes that index its elements
+ * @param reduced the axes that it combines. With {@code own}, these are the roots or, after rFactor, pieces of them
+ */
+public record Domain(List<Axis> roots, List<Axis> own, List<Axis> reduced) {
+    public boolean reduces(Axis axis) {
+        return axis.lineage(own).anyMatch(reduced::contains);
+    }
+
+    /** Whether the transforms below {@code axis} may be undone, but not the one that made it. */
+    boolean isFixed(Axis axis) {
+        return own.contains(axis) || reduced.contains(axis);
+    }
+}

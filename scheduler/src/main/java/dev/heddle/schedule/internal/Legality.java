@@ -1,0 +1,37 @@
+package dev.heddle.schedule.internal;
+
+import java.util.List;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. */
+final class Legality {
+    private Legality() {}
+
+    static void check(Stages stages) {
+        stages.all().forEach(Bindings::requireEachDimensionOnce);
+        if (stages.all().stream().anyMatch(stage -> stage.shared() > 0)) {
+            List<Task> tasks = Folding.tasks(stages);
+            for (Task task : tasks) {
+                task.reads().forEach(read -> requireAvailable(stages.get(read.producer()), task.stage(), read));
+            }
+            Nest.of(tasks);
+        }
+    }
+
+    /** Inside the loops that they share, a reader may only need what its producer finishes in the same trip. */
+    private static void requireAvailable(StageState producer, StageState reader, Source.Read read) {
+        Alignment alignment = new Alignment(producer, read);
+        for (int position = 0; position < producer.commonDepth(reader); position++) {
+            Loop loop = producer.loops().get(position);
+            if (producer.reduces(loop)) {
+                throw Code.SCHEDULE.error(
+                        "`%s` would read `%s` inside axis %d, before that reduction ends", reader.name(), producer, position);
+            }
+            if (!alignment.align(loop.axis(), reader.loops().get(position).axis())) {
+                throw Code.SCHEDULE.error(
+                        "`%s` would share axis %d of `%s`, but needs elements from other trips of that loop",
+                        reader.name(), position, producer);
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.heddle.schedule.internal;
+
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import dev.heddle.ir.HeddleException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** Moves a stage, all between it and a consumer, and their other consumers into that consumer's outermost loops. */
+final class Placement {
+    /** Above this rank, a stage either keeps all of its axes in the shared loops or borrows them all. */
+    private static final int MAX_SEARCHED_RANK = 10;
+
+    private record Reader(StageState stage, Source.Read read) {}
+
+    private final Stages stages;
+    private final String consumer;
+    private final int depth;
+    private final Map<String, Set<String>> consumers;
+    private final Set<String> inside = new HashSet<>();
+
+    private Placement(Stages stages, String consumer, int depth) {
+        this.stages = stages;
+        this.consumer = consumer;
+        this.depth = depth;
+        this.consumers = stages.consumers();
+    }
+
+    /** @param movers the stages on the way to {@code consumer}, each after its producers */
+    static Stages place(Stages before, List<String> movers, String consumer, int depth) {
+        Stages stages = before.copy();
+        if (depth > 0 && !movers.isEmpty()) {
+            new Placement(stages, consumer, depth).move(movers);
+        }
+        Legality.check(stages);
+        return stages;
+    }
+
+    private void move(List<String> movers) {
+        requireNoneReduced(movers);
+        stages.put(stages.get(consumer).sharing(depth, false));
+        inside.add(consumer);
+        movers.reversed().forEach(this::placeProducer);
+        Set<String> live = stages.live();
+        Deque<String> pulling = new ArrayDeque<>(movers);
+        while (!pulling.isEmpty()) {
+            String producer = pulling.remove();
+            for (String sibling : consumers.getOrDefault(producer, Set.of())) {
+                if (live.contains(sibling) && !inside.contains(sibling)) {
+                    placeSibling(stages.get(sibling), stages.get(producer));
+                    if (stages.get(sibling).isFolded()) {
+                        pulling.add(sibling);
+                    }
+                }
+            }
+        }
+    }
+
+    private void requireNoneReduced(List<String> movers) {
+        StageState target = stages.get(consumer);
+        List<Axis> roots = target.domain().roots();
+        Reach reach = new Reach(stages);
+        for (int position = 0; position < depth; position++) {
+            for (Axis root : target.loops().get(position).axis().lineage(roots).filter(roots::contains).toList()) {
+                Map<String, Axis> reached = reach.of(target, root);
+                for (String mover : movers) {
+                    if (reduces(stages.get(mover), reached)) {
+                        throw Code.SCHEDULE.error(
+                                "axis %d of `%s` runs over an axis that `%s` reduces", position, target, mover);
+                    }
+                }
+            }
+        }
+    }
+
+    private boolean reduces(StageState stage, Map<String, Axis> reached) {
+        if (!(stage.computation() instanceof Computation.Reduce reduce)) {
+            return false;
+        }
+        Axis axis = reached.get(stage.name());
+        if (axis != null) {
+            return axis.lineage(List.of()).noneMatch(stage.domain().own()::contains) || stage.domain().reduces(axis);
+        }
+        StageState operand = stages.get(reduce.operand().producer());
+        return operand.computation() instanceof Computation.Reduce inner && inner.isPartial() && reduces(operand, reached);
+    }
+
+    /** Keeps as many of the stage's axes as all of its readers agree on. Along the rest, it is recomputed. */
+    private void placeProducer(String name) {
+        StageState stage = stages.get(name);
+        List<Reader> readers = consumers.getOrDefault(name, Set.of()).stream()
+                .filter(inside::contains)
+                .map(stages::get)
+                .flatMap(reader -> reader.computation().reads().stream()
+                        .filter(read -> read.producer().equals(name))
+                        .map(read -> new Reader(reader, read)))
+                .toList();
+        Reader model = readers.getFirst();
+        List<Axis> wanted = subsetsLargestFirst(stage.domain().own())
+                .map(kept -> outermost(model.stage(), new Translation(model.read().at(), kept)))
+                .filter(axes -> keepsSharedLoops(stage, axes))
+                .filter(axes -> readers.stream().allMatch(reader -> serves(stage, axes, reader)))
+                .findFirst()
+                .orElseThrow(() -> alreadyShared(stage));
+        join(stage, wanted);
+    }
+
+    private void placeSibling(StageState sibling, StageState producer) {
+        Source.Read read = sibling.computation().reads().stream()
+                .filter(candidate -> candidate.producer().equals(producer.name()))
+                .findFirst()
+                .orElseThrow();
+        List<Axis> wanted = outermost(producer, new Translation(producer.domain().own(), read.at()));
+        if (!keepsSharedLoops(sibling, wanted)) {
+            throw alreadyShared(sibling);
+        }
+        join(sibling, wanted);
+    }
+
+    private void join(StageState stage, List<Axis> wanted) {
+        stages.put(Replay.withOutermost(stages, stage, wanted).sharing(depth, true));
+        for (int position = 0; position < depth; position++) {
+            Loop theirs = stages.get(consumer).loops().get(position);
+            StageState joining = stages.get(stage.name());
+            ParallelType binding = Bindings.common(joining, position, theirs.binding());
+            stages.updateLoop(joining.loops().get(position).id(), loop -> new Loop(loop.axis(), theirs.id(), binding));
+            stages.updateLoop(theirs.id(), loop -> loop.bound(binding));
+        }
+        inside.add(stage.name());
+    }
+
+    private List<Axis> outermost(StageState stage, Translation translation) {
+        return stage.loops().subList(0, depth).stream()
+                .map(loop -> translation.translate(loop.axis()))
+                .toList();
+    }
+
+    private boolean keepsSharedLoops(StageState stage, List<Axis> wanted) {
+        return IntStream.range(0, Math.min(depth, stage.shared()))
+                .allMatch(position -> stage.loops().get(position).axis().equals(wanted.get(position)));
+    }
+
+    private boolean serves(StageState stage, List<Axis> axes, Reader reader) {
+        Alignment alignment = new Alignment(stage, reader.read());
+        return IntStream.range(0, depth)
+                .allMatch(position -> alignment.align(axes.get(position), reader.stage().loops().get(position).axis()));
+    }
+
+    /** Copies of {@code axes} in which those that are left out are replaced by {@link Axis#UNIT}. */
+    private static Stream<List<Axis>> subsetsLargestFirst(List<Axis> axes) {
+        if (axes.size() > MAX_SEARCHED_RANK) {
+            return Stream.of(axes, Collections.nCopies(axes.size(), Axis.UNIT));
+        }
+        return IntStream.range(0, 1 << axes.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(Integer::bitCount))
+                .map(leftOut -> IntStream.range(0, axes.size())
+                        .mapToObj(i -> (leftOut >> i & 1) == 0 ? axes.get(i) : Axis.UNIT)
+                        .toList());
+    }
+
+    private static HeddleException alreadyShared(StageState stage) {
+        return Code.SCHEDULE.error("`%s` already shares other loops through an earlier computeAt", stage);
+    }
+}

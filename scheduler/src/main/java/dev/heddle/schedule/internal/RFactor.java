@@ -1,0 +1,82 @@
+package dev.heddle.schedule.internal;
+
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Optional;
+import dev.heddle.ir.internal.Positions;
+import java.util.stream.Stream;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** Cuts a reduction into a stage of partial results and a stage that combines them. */
+public record RFactor(StageState partial, StageState rest) {
+    static void apply(Stages stages, StageState stage, List<Integer> axes, String name) {
+        List<Integer> positions = Positions.distinct(axes, stage.loops().size(), "`" + stage + "`");
+        List<Integer> reductionAxes = IntStream.range(0, stage.loops().size())
+                .filter(position -> stage.reduces(stage.loops().get(position)))
+                .boxed()
+                .toList();
+        if (!stage.isReduction()) {
+            throw Code.SCHEDULE.error("`%s` is no reduction, so it cannot be factored; call rFactor on one", stage);
+        }
+        if (stage.placed()) {
+            throw Code.SCHEDULE.error(
+                    "`%s` is already placed; call %s.rFactor(%s) before the computeAt", stage, stage.name(), axes);
+        }
+        int first = reductionAxes.getFirst();
+        String works = stage.name()
+                + (reductionAxes.size() == 1 ? ".split(" + first + ", 128)" : "")
+                + ".rFactor([" + first + "])";
+        for (int position : positions) {
+            if (!reductionAxes.contains(position)) {
+                throw Code.SCHEDULE.error(
+                        "axis %d of `%s` is no reduction axis, so it cannot be factored; try %s", position, stage, works);
+            }
+        }
+        if (positions.isEmpty() || positions.size() == reductionAxes.size()) {
+            throw Code.SCHEDULE.error(
+                    "rFactor takes some reduction axes of `%s` and leaves some, but was given %s; try %s",
+                    stage, positions, works);
+        }
+        RFactor parts = cut(stage, positions.stream().map(stage.loops()::get).toList(), name);
+        stages.insertBefore(stage.name(), parts.partial());
+        stages.put(parts.rest().withLoops(parts.rest().loops().stream()
+                .map(loop -> stages.newLoop(loop.axis()).bound(loop.binding()))
+                .toList()));
+    }
+
+    /** Both halves still have the stage's loop ids. Producers placed in those loops belong with the partial one. */
+    public static RFactor cut(StageState stage, List<Loop> factored, String name) {
+        var reduce = (Computation.Reduce) stage.computation();
+        List<Loop> remaining =
+                stage.loops().stream().filter(loop -> !factored.contains(loop)).toList();
+        List<Axis> kept =
+                remaining.stream().filter(stage::reduces).map(Loop::axis).toList();
+        List<Axis> partialAxes =
+                Stream.concat(stage.domain().own().stream(), kept.stream()).toList();
+        return new RFactor(
+                new StageState(
+                        name,
+                        stage.dtype().computeType(),
+                        new Computation.Reduce(reduce.reduction(), reduce.operand(), true),
+                        new Domain(
+                                stage.domain().roots(),
+                                partialAxes,
+                                factored.stream().map(Loop::axis).toList()),
+                        Optional.empty(),
+                        stage.loops(),
+                        stage.shared(),
+                        true,
+                        false),
+                new StageState(
+                        stage.name(),
+                        stage.dtype(),
+                        new Computation.Reduce(
+                                reduce.reduction(), new Source.Read(name, partialAxes), reduce.isPartial()),
+                        new Domain(partialAxes, stage.domain().own(), kept),
+                        stage.output(),
+                        remaining,
+                        0,
+                        true,
+                        false));
+    }
+}

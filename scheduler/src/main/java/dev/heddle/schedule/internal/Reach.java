@@ -1,0 +1,62 @@
+package dev.heddle.schedule.internal;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+/** Follows an axis from one stage through the whole graph. Each stage gets it by the shortest route. */
+final class Reach {
+    private record Visit(String stage, Axis axis) {}
+
+    private final Stages stages;
+    private final Map<String, Set<String>> consumers;
+
+    Reach(Stages stages) {
+        this.stages = stages;
+        this.consumers = stages.consumers();
+    }
+
+    /** The axis in the terms of each stage that has some part of it. */
+    Map<String, Axis> of(StageState start, Axis axis) {
+        Map<String, Axis> found = new LinkedHashMap<>();
+        // A route through a stage that lacks part of the axis forgets what that part was, so those go last.
+        Deque<Visit> whole = new ArrayDeque<>(List.of(new Visit(start.name(), axis)));
+        Deque<Visit> partial = new ArrayDeque<>();
+        while (!whole.isEmpty() || !partial.isEmpty()) {
+            Visit visit = (whole.isEmpty() ? partial : whole).remove();
+            if (found.putIfAbsent(visit.stage(), visit.axis()) == null) {
+                for (Visit next : neighbours(visit)) {
+                    boolean lacksPart = next.axis().lineage(List.of()).anyMatch(Axis.Borrowed.class::isInstance);
+                    (lacksPart ? partial : whole).add(next);
+                }
+            }
+        }
+        return found;
+    }
+
+    private List<Visit> neighbours(Visit visit) {
+        StageState stage = stages.get(visit.stage());
+        List<Visit> next = new ArrayList<>();
+        for (Source.Read read : stage.computation().reads()) {
+            List<Axis> own = stages.get(read.producer()).domain().own();
+            cross(new Translation(read.at(), own), visit.axis(), read.producer(), next);
+        }
+        for (String consumer : consumers.getOrDefault(stage.name(), Set.of())) {
+            for (Source.Read read : stages.get(consumer).computation().reads()) {
+                if (read.producer().equals(stage.name())) {
+                    cross(new Translation(stage.domain().own(), read.at()), visit.axis(), consumer, next);
+                }
+            }
+        }
+        return next;
+    }
+
+    private static void cross(Translation edge, Axis axis, String neighbour, List<Visit> next) {
+        if (!edge.isLacked(axis)) {
+            next.add(new Visit(neighbour, edge.translate(axis)));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.heddle.schedule.internal;
+
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+/** An operand of a stage. */
+public sealed interface Source {
+    /** @param at for each of the producer's own axes, the reader's axis that gives the coordinate */
+    record Read(String producer, List<Axis> at) implements Source {}
+
+    record Constant(DType type, long bits) implements Source {}
+
+    /** An extent used as a number. */
+    record Size(DType type, Index extent) implements Source {}
+}

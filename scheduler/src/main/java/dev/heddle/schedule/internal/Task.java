@@ -1,0 +1,31 @@
+package dev.heddle.schedule.internal;
+
+import java.util.List;
+import dev.heddle.ir.Pointwise;
+import java.util.stream.Stream;
+/**
+ * A stage that gets loops of its own, with the stages folded into it.
+ *
+ * @param body what one trip computes, each step after its operands and the result last. For a reduction that is the
+ *     value to combine, and there are no steps if there is nothing to reduce
+ */
+public record Task(StageState stage, List<Task.Step> body) {
+    /** One value of a body. Operands are positions in the body. */
+    public sealed interface Step {}
+
+    public record Fetch(Source source) implements Step {}
+
+    public record Apply(StageState of, Pointwise operator, List<Integer> operands) implements Step {}
+
+    public record Cast(StageState of, int operand) implements Step {}
+
+    public String name() {
+        return stage.name();
+    }
+
+    public List<Source.Read> reads() {
+        return body.stream()
+                .flatMap(step -> step instanceof Fetch(Source.Read read) ? Stream.of(read) : Stream.empty())
+                .toList();
+    }
+}

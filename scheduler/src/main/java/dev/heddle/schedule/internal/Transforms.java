@@ -1,0 +1,75 @@
+package dev.heddle.schedule.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import dev.heddle.ir.internal.Positions;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** The primitives that change one stage's loop axes. */
+final class Transforms {
+    /** Merging the pieces of a split doubles an axis's tree, and index arithmetic grows with it. */
+    private static final int MAX_LINEAGE = 256;
+
+    private Transforms() {}
+
+    static void split(Stages stages, StageState stage, int axis, long factor, boolean inner) {
+        int position = unshared(stage, axis, "split");
+        if (factor < 1) {
+            throw Code.SCHEDULE.error(
+                    "axis %d of `%s` cannot be split by %d; a factor is 1 or more, as in %s.split(%d, 128)",
+                    position, stage, factor, stage.name(), position);
+        }
+        List<Loop> loops = new ArrayList<>(stage.loops());
+        Axis.Split split = new Axis.Split(loops.remove(position).axis(), factor, inner);
+        loops.addAll(position, List.of(newLoop(stages, stage, split.outer()), newLoop(stages, stage, split.inner())));
+        stages.put(stage.withLoops(loops));
+    }
+
+    static void merge(Stages stages, StageState stage, int outerAxis, Optional<Integer> innerAxis) {
+        int outer = unshared(stage, outerAxis, "merge");
+        int inner = unshared(stage, innerAxis.orElse(outer + 1), "merge");
+        if (outer == inner) {
+            throw Code.AXIS.error("axis %d of `%s` cannot merge with itself; name two axes", outer, stage);
+        }
+        List<Loop> loops = new ArrayList<>(stage.loops());
+        if (stage.reduces(loops.get(outer)) != stage.reduces(loops.get(inner))) {
+            throw Code.SCHEDULE.error(
+                    "axes %d and %d of `%s` cannot merge, as only one is a reduction axis; merge axes of one kind",
+                    outer, inner, stage);
+        }
+        Axis merged = new Axis.Merged(loops.get(outer).axis(), loops.get(inner).axis());
+        loops.remove(Math.max(outer, inner));
+        loops.set(Math.min(outer, inner), newLoop(stages, stage, merged));
+        stages.put(stage.withLoops(loops));
+    }
+
+    static void reorder(Stages stages, StageState stage, List<Integer> order) {
+        List<Integer> sources = Positions.permutation(order, stage.loops().size(), "`" + stage + "`");
+        for (int position = 0; position < sources.size(); position++) {
+            if (sources.get(position) != position) {
+                unshared(stage, position, "reorder");
+            }
+        }
+        stages.put(stage.withLoops(sources.stream().map(stage.loops()::get).toList()));
+    }
+
+    private static Loop newLoop(Stages stages, StageState stage, Axis axis) {
+        if (axis.lineage(List.of()).count() > MAX_LINEAGE) {
+            throw Code.LIMIT.error(
+                    "an axis of `%s` would be made from more than %d splits and merges; use fewer",
+                    stage.name(), MAX_LINEAGE);
+        }
+        return stages.newLoop(axis);
+    }
+
+    private static int unshared(StageState stage, int axis, String primitive) {
+        int position = Positions.axis(axis, stage.loops().size(), "`" + stage + "`");
+        if (position < stage.shared()) {
+            throw Code.SCHEDULE.error(
+                    "axis %d of `%s` is a loop shared through computeAt; call %s.%s(...) before the computeAt",
+                    position, stage, stage.name(), primitive);
+        }
+        return position;
+    }
+}

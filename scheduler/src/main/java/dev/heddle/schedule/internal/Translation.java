@@ -1,0 +1,46 @@
+package dev.heddle.schedule.internal;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+/**
+ * Carries axes across one producer-consumer edge, in either direction, by replaying their splits and merges on the
+ * other side. What the other side lacks is borrowed. Borrowed axes are numbered in order of first use, so the same
+ * loops always translate to equal axes.
+ */
+final class Translation {
+    private final Map<Axis, Axis> counterparts = new HashMap<>();
+    private final Map<Axis, Axis> borrowed = new HashMap<>();
+
+    /** @param from axes of one side, each standing for the axis at the same position in {@code to} */
+    Translation(List<Axis> from, List<Axis> to) {
+        for (int i = 0; i < from.size(); i++) {
+            if (!(to.get(i) instanceof Axis.First)) {
+                counterparts.put(from.get(i), to.get(i));
+            }
+        }
+    }
+
+    Axis translate(Axis axis) {
+        Axis counterpart = counterparts.get(axis);
+        if (counterpart != null) {
+            return counterpart;
+        }
+        if (isLacked(axis)) {
+            return borrow(axis);
+        }
+        return switch (axis) {
+            case Axis.Piece piece -> piece.of(translate(piece.split().whole()));
+            case Axis.Merged merged -> new Axis.Merged(translate(merged.outer()), translate(merged.inner()));
+            case Axis.Root _, Axis.Borrowed _, Axis.First _ -> borrow(axis);
+        };
+    }
+
+    boolean isLacked(Axis axis) {
+        return axis.lineage(List.of()).noneMatch(counterparts::containsKey);
+    }
+
+    private Axis borrow(Axis axis) {
+        return borrowed.computeIfAbsent(axis, _ -> new Axis.Borrowed(borrowed.size(), axis.extent()));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.heddle.schedule.internal.plan;
+
+import dev.heddle.ir.internal.index.Atom;
+import java.util.Collection;
+import java.util.EnumMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.Signature;
+import java.util.stream.Stream;
+import dev.heddle.schedule.internal.Task;
+/**
+ * The dimensions of one launch. Each is the largest extent bound to it, and at least 1.
+ *
+ * @param extents in terms of the fusion's symbols; a thread dimension is always a number
+ * @param sizes the same, as numbers
+ */
+public record Geometry(Map<ParallelType, Index> extents, Map<ParallelType, Long> sizes) {
+    public static final List<ParallelType> DIMENSIONS =
+            Stream.concat(ParallelType.BLOCKS.stream(), ParallelType.THREADS.stream()).toList();
+
+    static Geometry of(List<Task> tasks, Signature signature) {
+        Map<ParallelType, Index> extents = new EnumMap<>(ParallelType.class);
+        Map<ParallelType, Long> sizes = new EnumMap<>(ParallelType.class);
+        for (ParallelType dimension : DIMENSIONS) {
+            List<Index> bound = tasks.stream()
+                    .flatMap(task -> task.stage().boundTo(dimension).stream())
+                    .map(loop -> loop.axis().extent())
+                    .distinct()
+                    .toList();
+            long size = bound.stream()
+                    .mapToLong(extent -> extent.evaluate(signature::size))
+                    .reduce(1, Math::max);
+            sizes.put(dimension, size);
+            if (dimension.isThread() || bound.stream().allMatch(Index::isConstant)) {
+                extents.put(dimension, Index.of(size));
+            } else {
+                extents.put(dimension, bound.size() == 1 ? bound.getFirst() : Index.size(gridDimName(dimension)));
+            }
+        }
+        return new Geometry(extents, sizes);
+    }
+
+    /** The size that stands for the larger of several symbolic extents. It is CUDA's own name for it. */
+    public static String gridDimName(ParallelType dimension) {
+        return "gridDim." + letter(dimension);
+    }
+
+    public static String letter(ParallelType dimension) {
+        return dimension.name().substring(3);
+    }
+
+    public Index extent(ParallelType dimension) {
+        return Objects.requireNonNull(extents.get(dimension));
+    }
+
+    public long size(ParallelType dimension) {
+        return Objects.requireNonNull(sizes.get(dimension));
+    }
+
+    /** {@code blockIdx.x}, {@code threadIdx.y} and so on. */
+    public Atom.Variable variable(ParallelType dimension) {
+        return new Atom.Variable((dimension.isBlock() ? "blockIdx." : "threadIdx.") + letter(dimension), extent(dimension));
+    }
+
+    public Index index(ParallelType dimension) {
+        return Index.of(variable(dimension));
+    }
+
+    /** The position among all combinations of some dimensions, with the first varying fastest. */
+    public Index linearIndex(List<ParallelType> dimensions) {
+        return Index.rowMajor(
+                dimensions.reversed().stream().map(this::index).toList(),
+                dimensions.reversed().stream().map(this::extent).toList());
+    }
+
+    public Index count(Collection<ParallelType> dimensions) {
+        return Index.product(dimensions.stream().map(this::extent).toList());
+    }
+
+    public int threads() {
+        return (int) count(ParallelType.THREADS).constant();
+    }
+
+    public long blocks() {
+        return ParallelType.BLOCKS.stream().mapToLong(this::size).reduce(1, Math::multiplyExact);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.heddle.schedule.internal.plan;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import java.util.stream.Collectors;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import java.util.Optional;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.RFactor;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Task;
+/**
+ * Cuts each reduction over block dimensions in two, as rFactor would. Each block computes its partial results, and the
+ * block that finishes last combines them in index order, so the bits do not depend on the order of arrival.
+ *
+ * @param spans for each task of partial results, the block dimensions that its consumer combines
+ */
+record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
+    /** Up to this many partial results, one thread adds them up faster than a block could. */
+    private static final int SERIAL_PARTIALS = 32;
+
+    static GridReductions cut(List<Task> tasks, Stages stages, Signature signature) {
+        GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
+        Set<String> names = stages.names();
+        for (Task task : tasks) {
+            StageState stage = task.stage();
+            Map<Boolean, List<Loop>> byBlocks = stage.loops().stream()
+                    .filter(stage::reduces)
+                    .collect(Collectors.partitioningBy(loop -> loop.binding().isBlock()));
+            List<Loop> across = byBlocks.getOrDefault(true, List.of());
+            List<Loop> within = byBlocks.getOrDefault(false, List.of());
+            if (across.isEmpty()) {
+                result.tasks.add(task);
+                continue;
+            }
+            RFactor parts = RFactor.cut(stage, within, Names.claim(stage.name() + "_blocks", names));
+            List<Loop> loops = elementLoops(stage, stages);
+            loops.addAll(combiningLoops(across, within, stages, signature));
+            Source read = parts.rest().computation().sources().getFirst();
+            result.tasks.add(new Task(parts.partial(), task.body()));
+            result.tasks.add(new Task(parts.rest().withLoops(loops), List.of(new Task.Fetch(read))));
+            result.spans.put(parts.partial().name(), EnumSet.copyOf(across.stream().map(Loop::binding).toList()));
+        }
+        return result;
+    }
+
+    /** The loops before the first reduction axis stay shared with consumers. Those after it were only producers'. */
+    private static List<Loop> elementLoops(StageState stage, Stages stages) {
+        List<Loop> loops = new ArrayList<>();
+        boolean outside = true;
+        for (Loop loop : stage.loops()) {
+            if (stage.reduces(loop)) {
+                outside = false;
+            } else {
+                loops.add(outside ? loop : stages.newLoop(loop.axis()).bound(loop.binding()));
+            }
+        }
+        return loops;
+    }
+
+    private static List<Loop> combiningLoops(List<Loop> across, List<Loop> within, Stages stages, Signature signature) {
+        List<Axis> axes = across.stream().map(Loop::axis).toList();
+        Axis all = axes.stream().reduce(Axis.Merged::new).orElseThrow();
+        Optional<Loop> threads = within.stream().filter(loop -> loop.binding().isThread()).findFirst();
+        if (threads.isEmpty() || (all.extent().isConstant() && all.extent().constant() <= SERIAL_PARTIALS)) {
+            return axes.stream().map(stages::newLoop).toList();
+        }
+        Axis.Split split = new Axis.Split(all, threads.get().axis().extent().evaluate(signature::size), true);
+        return List.of(
+                stages.newLoop(split.outer()),
+                stages.newLoop(split.inner()).bound(threads.get().binding()));
+    }
+}

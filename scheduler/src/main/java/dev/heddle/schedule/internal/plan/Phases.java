@@ -1,0 +1,53 @@
+package dev.heddle.schedule.internal.plan;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.schedule.internal.Task;
+/** Runs each task as early as its producers allow: in their kernel, unless it needs what another block wrote. */
+final class Phases {
+    private Phases() {}
+
+    /** @param exported tasks that later kernels read even though no block boundary demands it */
+    static Map<String, Phase> assign(GridReductions work, Map<String, List<Edge>> reads, Set<String> exported) {
+        Map<String, Phase> phases = new HashMap<>();
+        for (Task task : work.tasks()) {
+            List<Phase> earliest = new ArrayList<>(List.of(Phase.startOf(0)));
+            for (Edge edge : reads.getOrDefault(task.name(), List.of())) {
+                Phase written = Objects.requireNonNull(phases.get(edge.producer().name()));
+                Set<ParallelType> span = work.spans().get(edge.producer().name());
+                if (span != null) {
+                    earliest.add(written.afterElection(span));
+                } else if (edge.crossesBlocks()
+                        || exported.contains(edge.producer().name())
+                        || needsOtherBlocks(task, written)) {
+                    earliest.add(Phase.startOf(written.kernel() + 1));
+                } else {
+                    earliest.add(written);
+                }
+            }
+            phases.put(task.name(), afterAll(earliest));
+        }
+        return phases;
+    }
+
+    /** Only the elected block has the result of a grid reduction, so its readers cannot be spread over the others. */
+    private static boolean needsOtherBlocks(Task reader, Phase written) {
+        return reader.stage().loops().stream().anyMatch(loop -> written.isElectedAlong(loop.binding()));
+    }
+
+    private static Phase afterAll(List<Phase> phases) {
+        Phase latest = Collections.max(
+                phases,
+                Comparator.comparingInt(Phase::kernel).thenComparingInt(phase -> phase.elections().size()));
+        // Separate elections may choose different blocks, and then no block has both results.
+        boolean reachable = phases.stream().allMatch(phase -> phase.kernel() < latest.kernel() || latest.continues(phase));
+        return reachable ? latest : Phase.startOf(latest.kernel() + 1);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.heddle.schedule.internal.plan;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Task;
+/** Removes what is empty at the given sizes, so that every loop that remains has at least one trip. */
+final class Specialization {
+    private final Stages stages;
+    private final Signature signature;
+
+    Specialization(Stages stages, Signature signature) {
+        this.stages = stages;
+        this.signature = signature;
+    }
+
+    List<Task> nonEmpty(List<Task> tasks) {
+        Set<String> needed = new HashSet<>();
+        List<Task> kept = new ArrayList<>();
+        for (Task task : tasks.reversed()) {
+            StageState stage = task.stage();
+            if ((stage.output().isPresent() || needed.contains(stage.name())) && !anyEmpty(stage.domain().own())) {
+                Task simplified = simplify(task);
+                simplified.reads().forEach(read -> needed.add(read.producer()));
+                kept.add(simplified);
+            }
+        }
+        return List.copyOf(kept.reversed());
+    }
+
+    /** Whether a task that has elements was placed under a consumer's loop that has no trips. */
+    boolean isStranded(Task task) {
+        return anyEmpty(task.stage().loops().stream().map(Loop::axis).toList());
+    }
+
+    private Task simplify(Task task) {
+        StageState stage = task.stage();
+        boolean nothingToReduce = anyEmpty(stage.domain().roots());
+        List<Loop> loops = new ArrayList<>();
+        boolean dropped = false;
+        for (Loop loop : stage.loops()) {
+            if (stage.reduces(loop) && nothingToReduce) {
+                dropped = true;
+            } else {
+                // One trip needs no dimension, and without one every thread may keep its own copy.
+                boolean single = !stage.reduces(loop) && loop.axis().extent().equals(Index.ONE);
+                // After a dropped loop the positions shift, so the rest can no longer be anyone else's.
+                int id = dropped ? stages.newLoop(loop.axis()).id() : loop.id();
+                loops.add(new Loop(loop.axis(), id, single ? ParallelType.Serial : loop.binding()));
+            }
+        }
+        return new Task(stage.withLoops(loops), nothingToReduce ? List.of() : task.body());
+    }
+
+    private boolean anyEmpty(List<Axis> axes) {
+        return axes.stream().anyMatch(axis -> axis.extent().evaluate(signature::size) == 0);
+    }
+}

@@ -1,0 +1,2 @@
+/** How to compute a fusion: loop transforms, placement and thread bindings. */
+package dev.heddle.schedule;
