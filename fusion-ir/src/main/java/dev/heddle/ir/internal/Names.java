@@ -23,6 +23,15 @@ public final class Names {
         return name;
     }
 
+    /** Adds the first of {@code prefix0}, {@code prefix1} and so on that is not yet in {@code taken}. */
+    public static String claimNumbered(String prefix, Set<String> taken) {
+        int number = 0;
+        while (!taken.add(prefix + number)) {
+            number++;
+        }
+        return prefix + number;
+    }
+
     /** Adds {@code wanted} to {@code taken}, with a number after it if it is already there. */
     public static String claim(String wanted, Set<String> taken) {
         String name = wanted;

@@ -19,7 +19,8 @@ public record Job(
         Optional<Home> home,
         Optional<Home> accumulator,
         boolean published,
-        Set<ParallelType> replicated) {
+boolean finishesGridReduction,
+Set<ParallelType> replicated) {
     public StageState stage() {
         return task.stage();
     }

@@ -116,6 +116,7 @@ public final class Planner {
                 home,
                 stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
                 stage.output().isPresent() || near.size() < all.size(),
+task.reads().stream().anyMatch(read -> work.spans().containsKey(read.producer())),
                 replicated);
     }
 

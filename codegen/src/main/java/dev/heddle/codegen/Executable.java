@@ -1,0 +1,21 @@
+package dev.heddle.codegen;
+
+import java.util.List;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+/** A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow. */
+public interface Executable {
+    /** Runs on one argument for each of the fusion's inputs, and allocates the outputs. */
+    Result run(Tensor... inputs);
+
+    /** Fixes the inputs and the outputs, for a hot loop. No output may share its array with another argument. */
+    Call bind(List<Tensor> inputs, List<Tensor> outputs);
+
+    /** The kernels that it runs at these sizes. */
+    Program program(Signature signature);
+
+    /** A run that owns its scratch memory. It reads the inputs' current contents, and is for one thread at a time. */
+    interface Call {
+        Result run();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.heddle.codegen;
+
+import java.util.stream.Collectors;
+import dev.heddle.ir.internal.Internal;
+import java.util.List;
+/** Thrown by a checked run that has findings, so that it fails a unit test. */
+@SuppressWarnings("serial") // Never serialised.
+public final class FindingsException extends RuntimeException {
+    private final List<Finding> findings;
+
+    @Internal
+    public FindingsException(List<Finding> findings) {
+        super(findings.stream().map(Finding::toString).collect(Collectors.joining("\n")));
+        this.findings = List.copyOf(findings);
+    }
+
+    public List<Finding> findings() {
+        return findings;
+    }
+}

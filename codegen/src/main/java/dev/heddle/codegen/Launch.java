@@ -1,0 +1,12 @@
+package dev.heddle.codegen;
+
+import java.util.List;
+/**
+ * One kernel launch of a {@link Program}.
+ *
+ * @param kernel the function's name in the CUDA source
+ * @param grid the number of blocks along x, y and z
+ * @param block the number of threads along x, y and z
+ * @param sharedBytes the dynamic shared memory
+ */
+public record Launch(String kernel, List<Long> grid, List<Long> block, long sharedBytes) {}

@@ -1,0 +1,43 @@
+package dev.heddle.codegen;
+
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.internal.Internal;
+import java.util.List;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+/** What one run gave. */
+public final class Result {
+    private final Fusion fusion;
+    private final List<Tensor> outputs;
+    private final List<Finding> findings;
+
+    @Internal
+    public Result(Fusion fusion, List<Tensor> outputs, List<Finding> findings) {
+        this.fusion = fusion;
+        this.outputs = List.copyOf(outputs);
+        this.findings = List.copyOf(findings);
+    }
+
+    /** The outputs, in the fusion's order. */
+    public List<Tensor> outputs() {
+        return outputs;
+    }
+
+    public Tensor output(TensorView tensor) {
+        return output(tensor.name());
+    }
+
+    public Tensor output(String name) {
+        List<String> names = fusion.outputs().stream().map(TensorView::name).toList();
+        if (!names.contains(name)) {
+            throw Diagnostic.Code.NAME.error("`%s` is no output of `%s`, which returns %s", name, fusion.name(), names);
+        }
+        return outputs.get(names.indexOf(name));
+    }
+
+    /** What a checked backend found, if it was asked to collect findings rather than throw. */
+    public List<Finding> findings() {
+        return findings;
+    }
+}

@@ -1,0 +1,193 @@
+package dev.heddle.codegen.internal.cuda;
+
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.stream.Collectors;
+import dev.heddle.ir.DType;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.IndexPrinter;
+import java.util.List;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Value;
+/** Spells values, with no more parentheses than C++ or a careful reader needs. */
+final class CudaExpressions {
+    /** How tightly an expression binds, loosest first. */
+    private enum Binding {
+        LOOSE,
+        SUM,
+        PRODUCT,
+        PREFIX,
+        ATOM
+    }
+
+    private record Text(String text, Binding binding) {
+        String atLeast(Binding needed) {
+            return binding.compareTo(needed) >= 0 ? text : "(" + text + ")";
+        }
+    }
+
+    private final CudaNames names;
+    private final IndexPrinter indices;
+    private final Set<Helper> helpers;
+
+    /** @param helpers collects the helpers that get called */
+    CudaExpressions(CudaNames names, Set<Helper> helpers) {
+        this.names = names;
+        this.indices = new IndexPrinter(names::of, "");
+        this.helpers = helpers;
+    }
+
+    String index(Index index) {
+        return indices.print(index);
+    }
+
+    /** An array of one element on the chip is declared as a plain variable. */
+    static boolean isScalar(Buffer buffer) {
+        return buffer.size() == 1 && !buffer.kind().isGlobal();
+    }
+
+    String element(Buffer buffer, Index index) {
+        return names.of(buffer.name()) + (isScalar(buffer) ? "" : "[" + index(index) + "]");
+    }
+
+    String condition(Guard.Condition condition) {
+        return switch (condition) {
+            case Guard.Less(Index value, Index limit) ->
+                index(value) + (limit.equals(Index.ONE) ? " == 0" : " < " + index(limit));
+            case Guard.Elected(Buffer flag) -> element(flag, Index.ZERO);
+        };
+    }
+
+    String value(Value value) {
+        return spell(value).text();
+    }
+
+    /** The value as an element of a buffer of {@code type}. */
+    String stored(Value value, DType type) {
+        if (!CudaTypes.isHalf(type)) {
+            return value(value);
+        }
+        Value unrounded = value instanceof Value.Convert convert && convert.target() == type ? convert.value() : value;
+        return CudaTypes.toHalf(value(unrounded), unrounded.type(), type);
+    }
+
+    private Text spell(Value value) {
+        return switch (value) {
+            case Value.Ref ref -> atom(names.of(ref.name()));
+            case Value.Constant(DType type, long bits) -> {
+                String literal = CudaTypes.literal(type, bits);
+                yield new Text(literal, literal.startsWith("-") ? Binding.PREFIX : Binding.ATOM);
+            }
+            case Value.OfIndex(Index index) -> new Text("(long long)" + indices.operand(index), Binding.PREFIX);
+            case Value.Load(Buffer buffer, Index index) ->
+                atom(
+                        CudaTypes.isHalf(buffer.type())
+                                ? CudaTypes.fromHalf(element(buffer, index), buffer.type())
+                                : element(buffer, index));
+            case Value.Apply apply -> apply(apply);
+            case Value.Convert convert -> convert(convert);
+            case Value.Shuffle(Value moved, Index mask) -> {
+                boolean truth = moved.type() == DType.BOOL;
+                String call = "__shfl_xor_sync(0xffffffff, " + (truth ? cast("int", spell(moved)).text() : value(moved))
+                        + ", " + index(mask) + ")";
+                yield truth ? cast("bool", atom(call)) : atom(call);
+            }
+            case Value.ArrivesLast(Buffer counters, Index index, Index count) -> {
+                String last = index(count.plus(-1));
+                String ticket = "(int)atomicInc(&" + element(counters, index) + ", " + last + ")";
+                yield new Text(ticket + " == " + last, Binding.LOOSE);
+            }
+        };
+    }
+
+    private Text convert(Value.Convert convert) {
+        DType target = convert.target();
+        Text operand = convert.value() instanceof Value.OfIndex(Index index) && !CudaTypes.isHalf(target)
+                ? atom(indices.operand(index))
+                : spell(convert.value());
+        if (CudaTypes.isHalf(target)) {
+            return atom(CudaTypes.fromHalf(stored(convert, target), target));
+        }
+        if (target == DType.BOOL) {
+            return new Text(operand.atLeast(Binding.SUM) + " != 0", Binding.LOOSE);
+        }
+        if (target.isInteger() && convert.value().type().isFloat()) {
+            return atom(helper(Helper.SATURATE) + "<" + CudaTypes.name(target) + ">(" + operand.text() + ")");
+        }
+        return cast(CudaTypes.name(target), operand);
+    }
+
+    private Text apply(Value.Apply apply) {
+        DType type = apply.operandType();
+        List<Text> operands = apply.arguments().stream().map(this::spell).toList();
+        Text a = operands.getFirst();
+        Text b = operands.getLast();
+        Text zero = spell(new Value.Constant(type, 0));
+        Text one = spell(new Value.Constant(type, Bits.fromDouble(1, type)));
+        String suffix = type == DType.F32 ? "f" : "";
+        return switch (apply.operator()) {
+            case COPY -> a;
+            case NEG -> type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
+            case ABS -> call(type.isFloat() ? "fabs" + suffix : helper(Helper.ABS), operands);
+            case RELU -> call(helper(Helper.MAX), List.of(a, zero));
+            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW -> call(apply.operator() + suffix, operands);
+            case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
+            case SIGMOID -> call(helper(Helper.SIGMOID), operands);
+            case NOT -> new Text((type == DType.BOOL ? "!" : "~") + a.atLeast(Binding.ATOM), Binding.LOOSE);
+            case ADD -> type.isFloat() ? infix(a, "+", b, Binding.SUM) : wrapping(type, a, "+", b);
+            case SUB -> type.isFloat() ? infix(a, "-", b, Binding.SUM) : wrapping(type, a, "-", b);
+            case MUL -> type.isFloat() ? infix(a, "*", b, Binding.PRODUCT) : wrapping(type, a, "*", b);
+            case DIV -> type.isFloat() ? infix(a, "/", b, Binding.PRODUCT) : call(helper(Helper.DIV), operands);
+            case REM -> call(type.isFloat() ? "fmod" + suffix : helper(Helper.REM), operands);
+            case MAXIMUM -> call(helper(Helper.MAX), operands);
+            case MINIMUM -> call(helper(Helper.MIN), operands);
+            case EQ -> loose(a, "==", b);
+            case NE -> loose(a, "!=", b);
+            case LT -> loose(a, "<", b);
+            case LE -> loose(a, "<=", b);
+            case GT -> loose(a, ">", b);
+            case GE -> loose(a, ">=", b);
+            case AND -> loose(a, type == DType.BOOL ? "&&" : "&", b);
+            case OR -> loose(a, type == DType.BOOL ? "||" : "|", b);
+            case XOR -> loose(a, type == DType.BOOL ? "!=" : "^", b);
+            case WHERE ->
+                new Text(
+                        a.atLeast(Binding.SUM) + " ? " + operands.get(1).atLeast(Binding.SUM) + " : " + b.atLeast(Binding.SUM),
+                        Binding.LOOSE);
+        };
+    }
+
+    /** Signed overflow is undefined in C++, so integers wrap as unsigned ones. */
+    private static Text wrapping(DType type, Text a, String operator, Text b) {
+        String unsigned = type == DType.I32 ? "unsigned" : "unsigned long long";
+        return cast(CudaTypes.name(type), loose(cast(unsigned, a), operator, cast(unsigned, b)));
+    }
+
+    /** Floating-point operators do not associate, so the right operand keeps its parentheses. */
+    private static Text infix(Text a, String operator, Text b, Binding binding) {
+        Binding tighter = binding == Binding.SUM ? Binding.PRODUCT : Binding.PREFIX;
+        return new Text(a.atLeast(binding) + " " + operator + " " + b.atLeast(tighter), binding);
+    }
+
+    private static Text loose(Text a, String operator, Text b) {
+        return new Text(a.atLeast(Binding.PRODUCT) + " " + operator + " " + b.atLeast(Binding.PRODUCT), Binding.LOOSE);
+    }
+
+    private static Text cast(String type, Text operand) {
+        return new Text("(" + type + ")" + operand.atLeast(Binding.PREFIX), Binding.PREFIX);
+    }
+
+    private static Text call(String function, List<Text> operands) {
+        return atom(operands.stream().map(Text::text).collect(Collectors.joining(", ", function + "(", ")")));
+    }
+
+    private static Text atom(String text) {
+        return new Text(text, Binding.ATOM);
+    }
+
+    private String helper(Helper helper) {
+        helpers.add(helper);
+        return helper.function();
+    }
+}

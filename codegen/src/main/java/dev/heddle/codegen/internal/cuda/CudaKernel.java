@@ -1,0 +1,182 @@
+package dev.heddle.codegen.internal.cuda;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.stream.Collectors;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.Pointwise;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Stream;
+import dev.heddle.codegen.internal.kernel.Value;
+/** Spells one expanded kernel. It adds no logic of its own, so nothing in the text escapes the checked simulator. */
+final class CudaKernel {
+    private final Kernel kernel;
+    private final CudaSignature signature;
+    private final CudaNames names;
+    private final CudaExpressions expressions;
+    private final String indexType;
+    private final Set<Buffer> copied;
+    private final StringBuilder text = new StringBuilder();
+
+    CudaKernel(Kernel kernel, Set<Helper> helpers) {
+        this.kernel = kernel;
+        this.signature = new CudaSignature(kernel);
+        this.names = new CudaNames(kernel.names());
+        this.expressions = new CudaExpressions(names, helpers);
+        this.indexType = CudaTypes.name(signature.indexType());
+        this.copied = Statements.all(kernel.body())
+                .flatMap(statement -> statement instanceof Statement.Copy copy ? Stream.of(copy.to(), copy.from()) : Stream.empty())
+                .collect(Collectors.toSet());
+    }
+
+    String spell() {
+        header();
+        builtIns();
+        sharedMemory();
+        statements(kernel.body(), 1);
+        return text + "}\n";
+    }
+
+    private void header() {
+        line(0, "// Launch: grid " + dimensions(ParallelType.BLOCKS) + ", block " + dimensions(ParallelType.THREADS) + ".");
+        if (!kernel.facts().isEmpty()) {
+            line(0, "// Specialised on: " + String.join("; ", kernel.facts()) + ".");
+        }
+        line(0, "extern \"C\" __global__ void __launch_bounds__(" + kernel.geometry().threads() + ") " + signature.name() + "(");
+        List<String> parameters = new ArrayList<>();
+        signature.pointers().forEach(buffer -> parameters.add(pointerType(buffer) + " " + names.of(buffer.name())));
+        signature.scalars().forEach(scalar -> parameters.add(CudaTypes.name(scalar.type()) + " " + names.of(scalar.name())));
+        signature.extents().forEach(extent -> parameters.add(indexType + " " + names.of(extent)));
+        line(2, String.join(",\n    ", parameters) + ") {");
+    }
+
+    private String dimensions(List<ParallelType> dimensions) {
+        return dimensions.stream()
+                .map(dimension -> kernel.geometry().extent(dimension).toString())
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private static String pointerType(Buffer buffer) {
+        String element = CudaTypes.name(buffer.type());
+        return switch (buffer.kind()) {
+            case INPUT -> "const " + element + "* __restrict__";
+            case OUTPUT, SCRATCH, THREAD_SCRATCH -> element + "* __restrict__";
+            case BLOCK_SCRATCH, SHARED, REGISTERS -> element + "*";
+            case EXCHANGE -> "volatile " + element + "*";
+            case ZEROED -> "unsigned*";
+        };
+    }
+
+    /** The built-in indices are unsigned, which would spread through every expression. */
+    private void builtIns() {
+        Set<Atom> used = kernel.usedAtoms();
+        Stream<String> indices = Geometry.DIMENSIONS.stream()
+                .map(kernel.geometry()::variable)
+                .filter(used::contains)
+                .map(Atom.Variable::name);
+        Stream<String> extents =
+                ParallelType.BLOCKS.stream().map(Geometry::gridDimName).filter(name -> used.contains(new Atom.Size(name)));
+        List<String> copies = Stream.concat(indices, extents)
+                .map(name -> names.of(name) + " = " + name)
+                .toList();
+        if (!copies.isEmpty()) {
+            line(1, "const " + indexType + " " + String.join(", ", copies) + ";");
+        }
+    }
+
+    private void sharedMemory() {
+        List<Buffer> buffers = kernel.buffers(kind -> kind == Buffer.Kind.SHARED);
+        if (signature.dynamicSharedBytes() == 0) {
+            buffers.forEach(buffer -> line(1, "__shared__ " + declarator(buffer) + ";  // " + buffer.reason()));
+            return;
+        }
+        line(1, "extern __shared__ __align__(16) unsigned char heddle_shared[];");
+        long offset = 0;
+        for (Buffer buffer : buffers) {
+            String type = CudaTypes.name(buffer.type());
+            String start = "reinterpret_cast<" + type + "*>(heddle_shared + " + offset + ")";
+            String name = names.of(buffer.name());
+            String declaration = CudaExpressions.isScalar(buffer) ? "& " + name + " = *" : "* " + name + " = ";
+            line(1, type + declaration + start + ";  // " + buffer.reason());
+            offset += CudaSignature.paddedBytes(buffer);
+        }
+    }
+
+    private String declarator(Buffer buffer) {
+        return (copied.contains(buffer) ? "__align__(16) " : "") + CudaTypes.name(buffer.type()) + " "
+                + names.of(buffer.name()) + (CudaExpressions.isScalar(buffer) ? "" : "[" + buffer.size() + "]");
+    }
+
+    private void statements(List<Statement> statements, int depth) {
+        for (Statement statement : statements) {
+            if (statement instanceof Statement.For loop && loop.binding() != ParallelType.Serial) {
+                line(depth, "#pragma unroll");
+            }
+            line(depth, head(statement));
+            if (!statement.body().isEmpty()) {
+                statements(statement.body(), depth + 1);
+                line(depth, "}");
+            }
+        }
+    }
+
+    private String head(Statement statement) {
+        return switch (statement) {
+            case Statement.Declare(Buffer buffer) -> declarator(buffer) + (copied.contains(buffer) ? ";" : " = {};");
+            case Statement.Let(String name, Value value) ->
+                "const " + CudaTypes.name(value.type()) + " " + names.of(name) + " = " + expressions.value(value) + ";";
+            case Statement.LetIndex(String name, Index value) ->
+                "const " + indexType + " " + names.of(name) + " = " + expressions.index(value) + ";";
+            case Statement.Store store -> store(store);
+            case Statement.Copy copy -> copy(copy);
+            case Statement.For loop ->
+                "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {"
+                        .formatted(indexType, names.of(loop.variable().name()), expressions.index(loop.variable().extent()));
+            case Statement.Halving loop ->
+                "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {".formatted(names.of(loop.variable().name()), loop.first());
+            case Statement.If branch -> branch(branch.guards());
+            case Statement.Barrier(String reason) -> "__syncthreads();  // " + reason;
+            case Statement.Fence _ -> "__threadfence();";
+            case Statement.BlockReduce _, Statement.Elect _ -> throw new IllegalArgumentException("not expanded: " + statement);
+        };
+    }
+
+    private String store(Statement.Store store) {
+        String place = expressions.element(store.buffer(), store.index());
+        if (store.value() instanceof Value.Apply apply
+                && apply.operator() == Pointwise.ADD
+                && store.buffer().type() == apply.type()
+                && apply.type().isFloat()
+                && apply.arguments().getFirst().equals(new Value.Load(store.buffer(), store.index()))) {
+            return place + " += " + expressions.value(apply.arguments().getLast()) + ";";
+        }
+        return place + " = " + expressions.stored(store.value(), store.buffer().type()) + ";";
+    }
+
+    private String copy(Statement.Copy copy) {
+        return "*reinterpret_cast<%1$s*>(&%2$s) = *reinterpret_cast<const %1$s*>(&%3$s);"
+                .formatted(
+                        CudaTypes.packed(copy.to().type(), copy.width()),
+                        expressions.element(copy.to(), copy.toIndex()),
+                        expressions.element(copy.from(), copy.fromIndex()));
+    }
+
+    private String branch(List<Guard> guards) {
+        return guards.stream()
+                        .map(guard -> expressions.condition(guard.condition()))
+                        .collect(Collectors.joining(" && ", "if (", ") {  // "))
+                + guards.stream().map(Guard::reason).distinct().collect(Collectors.joining("; "));
+    }
+
+    private void line(int depth, String content) {
+        text.append("  ".repeat(depth)).append(content).append('\n');
+    }
+}

@@ -1,0 +1,2 @@
+/** Spells the expanded kernel IR as CUDA. Not promised to last. */
+package dev.heddle.codegen.internal.cuda;

@@ -1,0 +1,44 @@
+package dev.heddle.codegen.internal.kernel;
+
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+/** One condition of an {@link Statement.If}, with the reason that it is there. */
+public record Guard(Kind kind, Condition condition, String reason) {
+    /** The three questions that predicate analysis keeps apart. */
+    public enum Kind {
+        /** Is this trip a real element? */
+        BOUNDS,
+        /** Does this block hold a valid value? */
+        OWNERSHIP,
+        /** Of those that would do the same thing, is this the one that does? */
+        REDUNDANCY
+    }
+
+    public sealed interface Condition {}
+
+    public record Less(Index value, Index limit) implements Condition {}
+
+    /** The flag in shared memory that an {@link Statement.Elect} set. */
+    public record Elected(Buffer flag) implements Condition {}
+
+    /** The guard {@code value < limit}, unless it always holds. */
+    public static Stream<Guard> below(Kind kind, Index value, Index limit, String reason) {
+        return value.isProvablyBelow(limit) ? Stream.empty() : Stream.of(new Guard(kind, new Less(value, limit), reason));
+    }
+
+    /** The guard {@code value == 0}, unless it always holds. */
+    public static Stream<Guard> first(Index value, String reason) {
+        return below(Kind.REDUNDANCY, value, Index.ONE, reason);
+    }
+
+    public Stream<Index> indices() {
+        return condition instanceof Less(Index value, Index limit) ? Stream.of(value, limit) : Stream.empty();
+    }
+
+    public Guard withIndices(UnaryOperator<Index> change) {
+        return condition instanceof Less(Index value, Index limit)
+                ? new Guard(kind, new Less(change.apply(value), change.apply(limit)), reason)
+                : this;
+    }
+}

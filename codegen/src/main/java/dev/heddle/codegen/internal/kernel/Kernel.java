@@ -1,0 +1,87 @@
+package dev.heddle.codegen.internal.kernel;
+
+import dev.heddle.ir.internal.index.Atom;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.Set;
+import java.util.stream.Stream;
+/**
+ * One kernel, with its launch.
+ *
+ * @param sizes the value of each {@link Atom.Size} at this launch
+ * @param scalars the fusion's scalar parameters
+ * @param names every name in use in the program, so that a pass can make new ones
+ * @param facts what the body assumes about the sizes
+ * @param wide whether indices need 64 bits
+ */
+public record Kernel(
+        String name,
+        Geometry geometry,
+        List<Statement> body,
+        Map<String, Long> sizes,
+        List<Value.Ref> scalars,
+        Set<String> names,
+        List<String> facts,
+        boolean wide) {
+
+    public Kernel withBody(List<Statement> newBody) {
+        return with(newBody, names, List.of());
+    }
+
+    public Kernel with(List<Statement> newBody, Set<String> newNames, Collection<String> moreFacts) {
+        List<String> allFacts =
+                Stream.concat(facts.stream(), moreFacts.stream()).distinct().toList();
+        return new Kernel(name, geometry, List.copyOf(newBody), sizes, scalars, Set.copyOf(newNames), allFacts, wide);
+    }
+
+    public long size(String symbol) {
+        return Objects.requireNonNull(sizes.get(symbol), symbol);
+    }
+
+    /** The buffers that it uses: inputs, outputs, scratch, then those on the chip, each in order of first use. */
+    public List<Buffer> buffers() {
+        return Statements.all(body)
+                .flatMap(statement -> Stream.concat(Statements.reads(statement), Statements.writes(statement)))
+                .distinct()
+                .sorted(Comparator.comparing(Buffer::kind))
+                .toList();
+    }
+
+    public List<Buffer> buffers(Predicate<Buffer.Kind> wanted) {
+        return buffers().stream().filter(buffer -> wanted.test(buffer.kind())).toList();
+    }
+
+    public List<Value.Ref> usedScalars() {
+        Set<Value> used = Statements.all(body)
+                .flatMap(Statements::values)
+                .filter(Value.Ref.class::isInstance)
+                .collect(Collectors.toSet());
+        return scalars.stream().filter(used::contains).toList();
+    }
+
+    public Set<Atom> usedAtoms() {
+        return Statements.all(body)
+                .flatMap(Statements::indices)
+                .flatMap(Index::atoms)
+                .collect(Collectors.toSet());
+    }
+
+    public List<String> usedSizes() {
+        Set<Atom> used = usedAtoms();
+        return sizes.keySet().stream()
+                .filter(symbol -> used.contains(new Atom.Size(symbol)))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return KernelPrinter.print(this);
+    }
+}

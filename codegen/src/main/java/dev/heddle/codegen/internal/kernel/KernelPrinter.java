@@ -1,0 +1,93 @@
+package dev.heddle.codegen.internal.kernel;
+
+import dev.heddle.ir.internal.Bits;
+import java.util.stream.Collectors;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Locale;
+import dev.heddle.schedule.ParallelType;
+/** Prints kernel IR for people to read. */
+final class KernelPrinter {
+    private final StringBuilder text = new StringBuilder();
+
+    private KernelPrinter() {}
+
+    static String print(Kernel kernel) {
+        KernelPrinter printer = new KernelPrinter();
+        printer.text.append("kernel %s grid=%s block=%s\n"
+                .formatted(
+                        kernel.name(),
+                        ParallelType.BLOCKS.stream().map(kernel.geometry()::extent).toList(),
+                        ParallelType.THREADS.stream().map(kernel.geometry()::extent).toList()));
+        kernel.facts().forEach(fact -> printer.text.append("  assume " + fact + "\n"));
+        kernel.buffers(kind -> kind != Buffer.Kind.REGISTERS)
+                .forEach(buffer -> printer.text.append("  " + describe(buffer) + "\n"));
+        printer.print(kernel.body(), "  ");
+        return printer.text.toString();
+    }
+
+    private void print(List<Statement> statements, String indent) {
+        for (Statement statement : statements) {
+            text.append(indent).append(head(statement)).append('\n');
+            print(statement.body(), indent + "  ");
+        }
+    }
+
+    static String head(Statement statement) {
+        return switch (statement) {
+            case Statement.Declare declare -> describe(declare.buffer());
+            case Statement.Let let -> "let " + let.name() + " = " + print(let.value());
+            case Statement.LetIndex let -> "let " + let.name() + " = " + let.value();
+            case Statement.Store store -> at(store.buffer(), store.index()) + " = " + print(store.value());
+            case Statement.Copy copy ->
+                at(copy.to(), copy.toIndex()) + " = copy" + copy.width() + " " + at(copy.from(), copy.fromIndex());
+            case Statement.For loop ->
+                "for " + loop.variable().name() + " < " + loop.variable().extent()
+                        + (loop.binding() == ParallelType.Serial ? "" : " " + loop.binding());
+            case Statement.Halving loop -> "for " + loop.variable().name() + " halving from " + loop.first();
+            case Statement.If branch ->
+                branch.guards().stream().map(KernelPrinter::print).collect(Collectors.joining(" and ", "if ", ""));
+            case Statement.Barrier barrier -> "barrier  # " + barrier.reason();
+            case Statement.Fence _ -> "fence";
+            case Statement.BlockReduce reduce ->
+                "block " + reduce.reduction() + " " + at(reduce.buffer(), reduce.index()) + " over " + reduce.dimensions();
+            case Statement.Elect elect ->
+                elect.flag().name() + " = elect last of " + elect.count() + " at " + at(elect.counters(), elect.index());
+        };
+    }
+
+    private static String print(Guard guard) {
+        String condition =
+                switch (guard.condition()) {
+                    case Guard.Less less -> less.value() + " < " + less.limit();
+                    case Guard.Elected elected -> elected.flag().name();
+                };
+        return guard.kind().name().toLowerCase(Locale.ROOT) + "(" + condition + ")";
+    }
+
+    private static String print(Value value) {
+        return switch (value) {
+            case Value.Ref ref -> ref.name();
+            case Value.Constant constant -> Bits.toText(constant.bits(), constant.type());
+            case Value.OfIndex number -> number.index().toString();
+            case Value.Load load -> at(load.buffer(), load.index());
+            case Value.Apply apply ->
+                apply.arguments().stream()
+                        .map(KernelPrinter::print)
+                        .collect(Collectors.joining(", ", apply.operator() + "(", ")"));
+            case Value.Convert convert -> convert.target() + "(" + print(convert.value()) + ")";
+            case Value.Shuffle shuffle -> "shuffleXor(" + print(shuffle.value()) + ", " + shuffle.mask() + ")";
+            case Value.ArrivesLast arrival ->
+                "arrivesLast(" + at(arrival.counters(), arrival.index()) + ", " + arrival.count() + ")";
+        };
+    }
+
+    private static String describe(Buffer buffer) {
+        return buffer.kind().name().toLowerCase(Locale.ROOT) + " " + buffer.name() + ": " + buffer.type() + "["
+                + buffer.size() + "]  # " + buffer.reason();
+    }
+
+    private static String at(Buffer buffer, Index index) {
+        return buffer.name() + "[" + index + "]";
+    }
+}

@@ -1,0 +1,71 @@
+package dev.heddle.codegen.internal.kernel;
+
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.Reduction;
+/**
+ * What each thread does. A kernel comes in two forms: the collective one has {@link BlockReduce} and {@link Elect},
+ * and the expanded one has the barriers, shuffles, fences and atomics that they stand for.
+ */
+public sealed interface Statement {
+    /** Brings registers into scope. They are undefined until written. */
+    record Declare(Buffer buffer) implements Statement {}
+
+    /** Names a value for the statements that directly follow, up to the next one that has a body. */
+    record Let(String name, Value value) implements Statement {}
+
+    /** Names an index, which the rest of the scope refers to as an {@link Atom.Size}. */
+    record LetIndex(String name, Index value) implements Statement {}
+
+    record Store(Buffer buffer, Index index, Value value) implements Statement {}
+
+    /** Moves {@code width} neighbouring elements in one access, which is aligned to its own size. */
+    record Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) implements Statement {}
+
+    /** A loop with the same trips in every thread. The binding is Serial, Unroll or Vectorize. */
+    record For(Atom.Variable variable, ParallelType binding, List<Statement> body) implements Statement {}
+
+    /** A loop over the powers of two in the variable's range, largest first. */
+    record Halving(Atom.Variable variable, List<Statement> body) implements Statement {
+        public long first() {
+            return variable.extent().constant() - 1;
+        }
+    }
+
+    /** The guards are tested in order, up to the first that fails. */
+    record If(List<Guard> guards, List<Statement> body) implements Statement {}
+
+    record Barrier(String reason) implements Statement {}
+
+    /** Makes this thread's earlier writes visible to the whole device. */
+    record Fence() implements Statement {}
+
+    /**
+     * Replaces each thread's element with the combination of all along some thread dimensions. The order is fixed: the
+     * threads are cut into groups of {@code group}; each group is folded in half until one value is left, the upper
+     * half onto the lower, starting from a power of two; then the groups are combined from first to last.
+     */
+    record BlockReduce(Buffer buffer, Index index, Reduction reduction, List<ParallelType> dimensions, int group)
+            implements Statement {}
+
+    /** Sets {@code flag} in the last of {@code count} blocks to arrive, which then sees all that the others wrote. */
+    record Elect(Buffer flag, Buffer counters, Index index, Index count) implements Statement {}
+
+    /** The statements under these guards, or as they are if there are none. */
+    static List<Statement> guarded(List<Guard> guards, List<Statement> body) {
+        return guards.isEmpty() || body.isEmpty() ? body : List.of(new If(List.copyOf(guards), List.copyOf(body)));
+    }
+
+    /** The statements in a loop, or as they are if it has one trip, in which case no index mentions the variable. */
+    static List<Statement> repeated(Atom.Variable variable, ParallelType binding, List<Statement> body) {
+        return variable.extent().equals(Index.ONE) || body.isEmpty()
+                ? body
+                : List.of(new For(variable, binding, List.copyOf(body)));
+    }
+
+    default List<Statement> body() {
+        return List.of();
+    }
+}

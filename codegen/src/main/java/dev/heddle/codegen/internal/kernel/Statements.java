@@ -1,0 +1,151 @@
+package dev.heddle.codegen.internal.kernel;
+
+import java.util.ArrayList;
+import java.util.function.Function;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.ir.Reduction;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import dev.heddle.codegen.internal.kernel.Statement.Barrier;
+import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
+import dev.heddle.codegen.internal.kernel.Statement.Copy;
+import dev.heddle.codegen.internal.kernel.Statement.Declare;
+import dev.heddle.codegen.internal.kernel.Statement.Elect;
+import dev.heddle.codegen.internal.kernel.Statement.Fence;
+import dev.heddle.codegen.internal.kernel.Statement.For;
+import dev.heddle.codegen.internal.kernel.Statement.Halving;
+import dev.heddle.codegen.internal.kernel.Statement.If;
+import dev.heddle.codegen.internal.kernel.Statement.Let;
+import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
+import dev.heddle.codegen.internal.kernel.Statement.Store;
+
+/** Queries and rewrites that treat all statements alike. */
+public final class Statements {
+    private Statements() {}
+
+    /** Every statement at any depth, each before those inside it. */
+    public static Stream<Statement> all(List<Statement> statements) {
+        return statements.stream().flatMap(statement -> Stream.concat(Stream.of(statement), all(statement.body())));
+    }
+
+    /** The values in a statement itself, leaving aside its body. */
+    public static Stream<Value> values(Statement statement) {
+        return switch (statement) {
+            case Let let -> let.value().parts();
+            case Store store -> store.value().parts();
+            case Declare _, LetIndex _, Copy _, For _, Halving _, If _, Barrier _, Fence _, BlockReduce _, Elect _ ->
+                Stream.empty();
+        };
+    }
+
+    /** The indices in a statement itself, leaving aside its body. */
+    public static Stream<Index> indices(Statement statement) {
+        List<Index> found = new ArrayList<>();
+        Index extent = statement instanceof For loop ? loop.variable().extent() : Index.ZERO;
+        withIndices(statement, index -> {
+            found.add(index);
+            return index;
+        });
+        return Stream.concat(found.stream(), Stream.of(extent));
+    }
+
+    /** The buffers that a statement itself reads. */
+    public static Stream<Buffer> reads(Statement statement) {
+        return switch (statement) {
+            case Let _, Store _ ->
+                values(statement).flatMap(value -> switch (value) {
+                    case Value.Load load -> Stream.of(load.buffer());
+                    case Value.ArrivesLast arrival -> Stream.of(arrival.counters());
+                    case Value.Ref _, Value.Constant _, Value.OfIndex _, Value.Apply _, Value.Convert _, Value.Shuffle _ ->
+                        Stream.empty();
+                });
+            case Copy copy -> Stream.of(copy.from());
+            case BlockReduce reduce -> Stream.of(reduce.buffer());
+            case Elect elect -> Stream.of(elect.counters());
+            case Declare _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _ -> Stream.empty();
+        };
+    }
+
+    /** The buffers that a statement itself writes. */
+    public static Stream<Buffer> writes(Statement statement) {
+        return switch (statement) {
+            case Store store -> Stream.of(store.buffer());
+            case Copy copy -> Stream.of(copy.to());
+            case BlockReduce reduce -> Stream.of(reduce.buffer());
+            case Elect elect -> Stream.of(elect.flag());
+            case Declare _, Let _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _ -> Stream.empty();
+        };
+    }
+
+    /** Replaces each statement, those inside it first. */
+    public static List<Statement> rewrite(List<Statement> statements, Function<Statement, List<Statement>> change) {
+        return statements.stream()
+                .flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream())
+                .toList();
+    }
+
+    public static Statement withBody(Statement statement, List<Statement> body) {
+        return switch (statement) {
+            case For loop -> new For(loop.variable(), loop.binding(), body);
+            case Halving loop -> new Halving(loop.variable(), body);
+            case If branch -> new If(branch.guards(), body);
+            case Declare _, Let _, LetIndex _, Store _, Copy _, Barrier _, Fence _, BlockReduce _, Elect _ -> statement;
+        };
+    }
+
+    /** Changes each value in a statement itself, innermost first. */
+    public static Statement withValues(Statement statement, UnaryOperator<Value> change) {
+        return switch (statement) {
+            case Let let -> new Let(let.name(), withValues(let.value(), change));
+            case Store store -> new Store(store.buffer(), store.index(), withValues(store.value(), change));
+            case Declare _, LetIndex _, Copy _, For _, Halving _, If _, Barrier _, Fence _, BlockReduce _, Elect _ ->
+                statement;
+        };
+    }
+
+    private static Value withValues(Value value, UnaryOperator<Value> change) {
+        return change.apply(
+                switch (value) {
+                    case Value.Ref _, Value.Constant _, Value.OfIndex _, Value.Load _, Value.ArrivesLast _ -> value;
+                    case Value.Apply apply ->
+                        new Value.Apply(
+                                apply.operator(),
+                                apply.arguments().stream()
+                                        .map(argument -> withValues(argument, change))
+                                        .toList());
+                    case Value.Convert convert -> new Value.Convert(withValues(convert.value(), change), convert.target());
+                    case Value.Shuffle shuffle -> new Value.Shuffle(withValues(shuffle.value(), change), shuffle.mask());
+                });
+    }
+
+    /** Changes each index at any depth, other than the extents of loops. */
+    public static List<Statement> withIndices(List<Statement> statements, UnaryOperator<Index> change) {
+        return rewrite(statements, statement -> List.of(withIndices(statement, change)));
+    }
+
+    private static Statement withIndices(Statement statement, UnaryOperator<Index> change) {
+        Statement own =
+                switch (statement) {
+                    case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
+                    case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
+                    case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
+                        new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
+                    case If(List<Guard> guards, List<Statement> body) ->
+                        new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
+                    case BlockReduce(Buffer buffer, Index index, Reduction reduction, var dimensions, int group) ->
+                        new BlockReduce(buffer, change.apply(index), reduction, dimensions, group);
+                    case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
+                        new Elect(flag, counters, change.apply(index), change.apply(count));
+                    case Declare _, Let _, For _, Halving _, Barrier _, Fence _ -> statement;
+                };
+        return withValues(own, value -> switch (value) {
+            case Value.OfIndex(Index index) -> new Value.OfIndex(change.apply(index));
+            case Value.Load(Buffer buffer, Index index) -> new Value.Load(buffer, change.apply(index));
+            case Value.Shuffle(Value moved, Index mask) -> new Value.Shuffle(moved, change.apply(mask));
+            case Value.ArrivesLast(Buffer counters, Index index, Index count) ->
+                new Value.ArrivesLast(counters, change.apply(index), change.apply(count));
+            case Value.Ref _, Value.Constant _, Value.Apply _, Value.Convert _ -> value;
+        });
+    }
+}

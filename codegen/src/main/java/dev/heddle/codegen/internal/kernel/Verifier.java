@@ -1,0 +1,108 @@
+package dev.heddle.codegen.internal.kernel;
+
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.Pointwise;
+import java.util.Set;
+import java.util.stream.Stream;
+/** Checks what every backend relies on: scopes, types, and that no thread of a block can miss a collective. */
+public final class Verifier {
+    private final Kernel kernel;
+    private final String after;
+
+    /** The names of indices that can differ between the threads of a block. */
+    private final Set<String> perThread = new HashSet<>();
+
+    private Verifier(Kernel kernel, String after) {
+        this.kernel = kernel;
+        this.after = after;
+    }
+
+    /** @param after the pass to blame */
+    public static void verify(Kernel kernel, String after) {
+        Verifier verifier = new Verifier(kernel, after);
+        Set<String> scope = new HashSet<>(kernel.sizes().keySet());
+        Geometry.DIMENSIONS.forEach(dimension -> scope.add(kernel.geometry().variable(dimension).name()));
+        ParallelType.THREADS.forEach(dimension -> verifier.perThread.add(kernel.geometry().variable(dimension).name()));
+        verifier.check(kernel.body(), scope, false);
+    }
+
+    private void check(List<Statement> statements, Set<String> outer, boolean divergent) {
+        Set<String> scope = new HashSet<>(outer);
+        Set<Value> values = new HashSet<>(kernel.scalars());
+        for (Statement statement : statements) {
+            require(statement, names(Statements.indices(statement)).allMatch(scope::contains), "an index is out of scope");
+            require(
+                    statement,
+                    Stream.concat(Statements.reads(statement), Statements.writes(statement))
+                            .allMatch(buffer -> buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name())),
+                    "registers are out of scope");
+            Statements.values(statement).forEach(value -> check(statement, value, values, divergent));
+            checkEffect(statement, scope, values, divergent);
+            if (!statement.body().isEmpty()) {
+                values.retainAll(kernel.scalars());
+            }
+        }
+    }
+
+    private void checkEffect(Statement statement, Set<String> scope, Set<Value> values, boolean divergent) {
+        switch (statement) {
+            case Statement.Declare declare -> require(statement, scope.add(declare.buffer().name()), "declared twice");
+            case Statement.Let let -> values.add(new Value.Ref(let.name(), let.value().type()));
+            case Statement.LetIndex let -> {
+                scope.add(let.name());
+                if (names(Stream.of(let.value())).anyMatch(perThread::contains)) {
+                    perThread.add(let.name());
+                }
+            }
+            case Statement.Store store -> {
+                require(statement, store.buffer().kind() != Buffer.Kind.INPUT, "inputs are read-only");
+                require(statement, store.buffer().type().computeType() == store.value().type(), "the types differ");
+            }
+            case Statement.Copy copy -> require(statement, copy.to().type() == copy.from().type(), "the types differ");
+            case Statement.For loop -> check(loop.body(), with(scope, loop.variable()), divergent);
+            case Statement.Halving loop -> check(loop.body(), with(scope, loop.variable()), divergent);
+            case Statement.If branch ->
+                check(branch.body(), scope, divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
+            case Statement.Barrier _, Statement.BlockReduce _, Statement.Elect _ ->
+                require(statement, !divergent, "some threads of the block may not get here");
+            case Statement.Fence _ -> {}
+        }
+    }
+
+    private void check(Statement statement, Value value, Set<Value> values, boolean divergent) {
+        require(statement, !(value instanceof Value.Ref) || values.contains(value), "a value is out of scope");
+        require(statement, !(value instanceof Value.Shuffle && divergent), "some lanes of the warp may not get here");
+        if (value instanceof Value.Apply apply) {
+            boolean typed = apply.arguments().stream()
+                    .skip(apply.operator() == Pointwise.WHERE ? 1 : 0)
+                    .allMatch(argument -> argument.type() == apply.operandType());
+            require(statement, typed && apply.arguments().size() == apply.operator().arity(), "the operands do not fit");
+        }
+    }
+
+    private static Set<String> with(Set<String> scope, Atom.Variable variable) {
+        Set<String> inner = new HashSet<>(scope);
+        inner.add(variable.name());
+        return inner;
+    }
+
+    private static Stream<String> names(Stream<Index> indices) {
+        return indices.flatMap(Index::atoms).flatMap(atom -> switch (atom) {
+            case Atom.Size size -> Stream.of(size.name());
+            case Atom.Variable variable -> Stream.of(variable.name());
+            case Atom.Quotient _, Atom.Remainder _ -> Stream.empty();
+        });
+    }
+
+    private void require(Statement statement, boolean condition, String problem) {
+        if (!condition) {
+            throw new IllegalStateException(
+                    "after " + after + ", at `" + KernelPrinter.head(statement) + "`: " + problem + "\n" + kernel);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.heddle.codegen.internal.lower;
+
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.codegen.internal.kernel.Guard;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import java.util.Map;
+import java.util.Set;
+import dev.heddle.schedule.internal.StageState;
+import java.util.stream.Stream;
+/**
+ * Where one trip of a stage is along each of its axes. Loop indices map back through splits and merges to the stage's
+ * roots, and from there forward to any other axis.
+ */
+final class Coordinates {
+    private final LoopIndices indices;
+    private final Map<Axis, Index> known = new LinkedHashMap<>();
+
+    /** Axes that are in range whenever another is: the outer piece of a split, and the two sides of a merge. */
+    private final Set<Axis> implied = new HashSet<>();
+
+    private Coordinates(LoopIndices indices, List<Loop> loops, List<Axis> stops) {
+        this.indices = indices;
+        loops.forEach(loop -> know(loop.axis(), indices.index(loop), stops));
+    }
+
+    /** One trip of all the stage's loops. */
+    static Coordinates ofTrip(StageState stage, LoopIndices indices) {
+        return new Coordinates(indices, stage.loops(), stage.domain().roots());
+    }
+
+    /** One element of a reduction's result. A partial result exists even where no trip adds to it. */
+    static Coordinates ofElement(StageState stage, LoopIndices indices) {
+        List<Loop> loops = stage.loops().stream().filter(loop -> !stage.reduces(loop)).toList();
+        return new Coordinates(indices, loops, stage.domain().own());
+    }
+
+    private void know(Axis axis, Index value, List<Axis> stops) {
+        known.put(axis, value);
+        if (stops.contains(axis)) {
+            return;
+        }
+        switch (axis) {
+            case Axis.Root _, Axis.Borrowed _, Axis.First _ -> {}
+            case Axis.Piece(Axis.Split split, _, _) -> {
+                Index outer = known.get(split.outer());
+                Index inner = known.get(split.inner());
+                if (outer != null && inner != null) {
+                    implied.add(split.outer());
+                    know(split.whole(), outer.times(indices.extent(split.inner())).plus(inner), stops);
+                }
+            }
+            case Axis.Merged merged -> {
+                implied.addAll(merged.sources());
+                know(merged.outer(), value.div(indices.extent(merged.inner())), stops);
+                know(merged.inner(), value.mod(indices.extent(merged.inner())), stops);
+            }
+        }
+    }
+
+    Index along(Axis axis) {
+        Index value = known.get(axis);
+        if (value != null) {
+            return value;
+        }
+        return switch (axis) {
+            case Axis.First _ -> Index.ZERO;
+            case Axis.Piece(Axis.Split split, boolean isOuter, _) -> {
+                Index whole = along(split.whole());
+                Index step = indices.extent(split.inner());
+                yield isOuter ? whole.div(step) : whole.mod(step);
+            }
+            case Axis.Merged merged ->
+                along(merged.outer()).times(indices.extent(merged.inner())).plus(along(merged.inner()));
+            case Axis.Root _, Axis.Borrowed _ -> throw new IllegalArgumentException("no loop runs over " + axis);
+        };
+    }
+
+    /**
+     * Whether this trip is real. Every split that may not divide needs a guard of its own: guarding the roots alone
+     * would count elements twice after {@code split(7).split(3)}.
+     */
+    Stream<Guard> bounds() {
+        return known.entrySet().stream()
+                .filter(entry -> !implied.contains(entry.getKey()))
+                .flatMap(entry ->
+                        Guard.below(Guard.Kind.BOUNDS, entry.getValue(), indices.extent(entry.getKey()), why(entry.getKey())));
+    }
+
+    private String why(Axis axis) {
+        return known.keySet().stream()
+                .flatMap(other -> other instanceof Axis.Piece piece && piece.split().whole().equals(axis)
+                        ? Stream.of(piece.split().factor())
+                        : Stream.empty())
+                .findFirst()
+                .map(factor -> factor + (axis.extent().isConstant() ? " does" : " may") + " not divide " + axis.extent())
+                .orElse("the launch is wider than " + axis.extent());
+    }
+
+    /** Whether this is the first of the trips that recompute one element. */
+    Stream<Guard> firstRecomputation() {
+        return known.entrySet().stream()
+                .filter(entry -> entry.getKey() instanceof Axis.Borrowed)
+                .flatMap(entry -> Guard.first(entry.getValue(), "other trips recompute the same value"));
+    }
+}

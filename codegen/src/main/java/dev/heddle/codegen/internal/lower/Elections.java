@@ -1,0 +1,72 @@
+package dev.heddle.codegen.internal.lower;
+
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Phase;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+/** The elections of one kernel. Grid reductions over the same dimensions share one, so one block has all results. */
+final class Elections {
+    /** @param reduction the first of the reductions that it serves */
+    record Election(String reduction, Buffer flag, Statement.Elect statement) {}
+
+    private final Map<List<Set<ParallelType>>, Election> byPath = new HashMap<>();
+
+    Elections(KernelPlan plan, GlobalBuffers globals) {
+        Geometry geometry = plan.geometry();
+        for (Job job : plan.jobs()) {
+            List<Set<ParallelType>> path = job.phase().elections();
+            if (!path.isEmpty() && !byPath.containsKey(path)) {
+                List<ParallelType> apart = ParallelType.BLOCKS.stream()
+                        .filter(dimension -> !job.phase().isElectedAlong(dimension))
+                        .toList();
+                Buffer counters = globals.add(Buffer.of(
+                        globals.claim(job.name() + "_arrived"),
+                        DType.I32,
+                        Buffer.Kind.ZEROED,
+                        apart.stream().mapToLong(geometry::size).reduce(1, Math::multiplyExact),
+                        "how many blocks have finished their part of " + job.name()));
+                Buffer flag = Buffer.of(
+                        globals.claim(job.name() + "_last"),
+                        DType.BOOL,
+                        Buffer.Kind.SHARED,
+                        1,
+                        "whether this block finished its part of " + job.name() + " last");
+                var elect = new Statement.Elect(flag, counters, geometry.linearIndex(apart), geometry.count(path.getLast()));
+                byPath.put(path, new Election(job.name(), flag, elect));
+            }
+        }
+    }
+
+    /** The elections that a block must have won to run this phase, outermost first. */
+    List<Election> before(Phase phase) {
+        return IntStream.rangeClosed(1, phase.elections().size())
+                .mapToObj(length -> Objects.requireNonNull(byPath.get(phase.elections().subList(0, length))))
+                .toList();
+    }
+
+    /** The election that starts a phase. Only blocks that won the earlier ones stand. */
+    List<Statement> starting(Phase phase) {
+        List<Election> path = before(phase);
+        if (path.isEmpty()) {
+            return List.of();
+        }
+        List<Guard> standing = path.subList(0, path.size() - 1).stream()
+                .map(earlier -> new Guard(
+                        Guard.Kind.OWNERSHIP,
+                        new Guard.Elected(earlier.flag()),
+                        "only the last block of " + earlier.reduction() + " has a partial result"))
+                .toList();
+        return Statement.guarded(standing, List.of(path.getLast().statement()));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.heddle.codegen.internal.lower;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.schedule.internal.Computation;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import java.util.Objects;
+import dev.heddle.schedule.Schedule;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.ir.TensorView;
+/** The names and the global memory that a program's kernels have in common. */
+public final class GlobalBuffers {
+    private final Signature signature;
+    private final Set<String> names;
+    private final Map<String, Buffer> byStage = new HashMap<>();
+    private final List<Buffer> scratch = new ArrayList<>();
+    private final Map<TensorView, Buffer> inputs = new LinkedHashMap<>();
+    private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
+
+    public GlobalBuffers(Schedule schedule, Signature signature, List<KernelPlan> plans) {
+        this.signature = signature;
+        this.names = schedule.stages().names();
+        names.addAll(schedule.fusion().symbols());
+        plans.forEach(plan -> plan.jobs().forEach(job -> names.add(job.name())));
+        for (StageState stage : schedule.stages().all()) {
+            if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
+                inputs.put(input, publish(stage, Buffer.Kind.INPUT, "an input"));
+            }
+            stage.output().ifPresent(output -> outputs.put(output, publish(stage, Buffer.Kind.OUTPUT, "an output")));
+        }
+        for (KernelPlan plan : plans) {
+            plan.jobs().stream()
+                    .filter(job -> job.published() && job.stage().output().isEmpty())
+                    .forEach(job -> scratch.add(publish(job.stage(), Buffer.Kind.SCRATCH, "a later kernel reads it")));
+        }
+    }
+
+    private Buffer publish(StageState stage, Buffer.Kind kind, String reason) {
+        long size = Index.product(stage.domain().own().stream().map(Axis::extent).toList())
+                .evaluate(signature::size);
+        Buffer buffer = Buffer.of(stage.name(), stage.dtype(), kind, size, reason);
+        byStage.put(stage.name(), buffer);
+        return buffer;
+    }
+
+    /** The row-major buffer of an input, or of a published stage. */
+    Buffer of(String stage) {
+        return Objects.requireNonNull(byStage.get(stage), stage);
+    }
+
+    /** Records a buffer of one kernel's own, if the host has to provide it. */
+    Buffer add(Buffer buffer) {
+        if (buffer.kind().isGlobal()) {
+            scratch.add(buffer);
+        }
+        return buffer;
+    }
+
+    String claim(String wanted) {
+        return Names.claim(wanted, names);
+    }
+
+    String claimNumbered(String prefix) {
+        return Names.claimNumbered(prefix, names);
+    }
+
+    Set<String> names() {
+        return Set.copyOf(names);
+    }
+
+    public Map<TensorView, Buffer> inputs() {
+        return inputs;
+    }
+
+    public Map<TensorView, Buffer> outputs() {
+        return outputs;
+    }
+
+    public List<Buffer> scratch() {
+        return List.copyOf(scratch);
+    }
+}

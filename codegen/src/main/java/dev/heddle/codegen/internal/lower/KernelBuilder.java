@@ -1,0 +1,137 @@
+package dev.heddle.codegen.internal.lower;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import java.util.stream.Collectors;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.ir.Fusion;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.schedule.internal.Nest;
+import java.util.Objects;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Phase;
+import dev.heddle.schedule.Schedule;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Stream;
+import dev.heddle.schedule.internal.Task;
+import dev.heddle.ir.TensorView;
+import dev.heddle.codegen.internal.kernel.Value;
+/** Builds one kernel from its plan: phase after phase, each a list of loop nests. Barriers come in a later pass. */
+public final class KernelBuilder {
+    final GlobalBuffers globals;
+    final Geometry geometry;
+    final LoopIndices indices;
+    private final KernelPlan plan;
+    private final Signature signature;
+    private final Map<String, StageState> stages;
+    private final Map<String, JobBuilder> jobs = new HashMap<>();
+
+    /** Folded stages whose names no value has taken yet. */
+    private final Set<String> unusedNames;
+
+    /** @param plans every kernel of the program, since this one may read what an earlier one published */
+    public KernelBuilder(KernelPlan plan, List<KernelPlan> plans, Schedule schedule, Signature signature, GlobalBuffers globals) {
+        this.plan = plan;
+        this.signature = signature;
+        this.globals = globals;
+        this.geometry = plan.geometry();
+        this.indices = new LoopIndices(plan, globals, signature);
+        this.stages = schedule.stages().all().stream().collect(Collectors.toMap(StageState::name, stage -> stage, (a, _) -> a, HashMap::new));
+        this.unusedNames = stages.values().stream()
+                .filter(StageState::isFolded)
+                .map(StageState::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        plans.forEach(other -> other.jobs().forEach(job -> stages.put(job.name(), job.stage())));
+    }
+
+    public Kernel build(String name, Fusion fusion) {
+        Elections elections = new Elections(plan, globals);
+        Map<Phase, List<Task>> phases = new LinkedHashMap<>();
+        for (Job job : plan.jobs()) {
+            jobs.put(job.name(), new JobBuilder(this, job, new Predicates(job, geometry, elections.before(job.phase()))));
+            phases.computeIfAbsent(job.phase(), _ -> new ArrayList<>()).add(job.task());
+        }
+        List<Statement> body = new ArrayList<>();
+        phases.forEach((phase, tasks) -> {
+            body.addAll(elections.starting(phase));
+            body.addAll(nests(Nest.of(tasks), 0));
+        });
+        Map<String, Long> sizes = new LinkedHashMap<>(signature.sizes());
+        ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
+        List<Value.Ref> scalars = fusion.inputs().stream().filter(TensorView::isScalar).map(KernelBuilder::scalar).toList();
+        Stream<String> empty = signature.sizes().keySet().stream()
+                .filter(symbol -> signature.size(symbol) == 0)
+                .map(symbol -> symbol + " == 0");
+        List<String> facts = Stream.concat(empty, indices.facts().stream()).toList();
+        boolean wide = Statements.all(body)
+                .flatMap(Statements::indices)
+                .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol))) > Integer.MAX_VALUE);
+        return new Kernel(name, geometry, body, sizes, scalars, globals.names(), facts, wide);
+    }
+
+    private List<Statement> nests(List<Nest> nests, int depth) {
+        List<Statement> statements = new ArrayList<>();
+        for (Nest nest : nests) {
+            nest.tasks().forEach(task -> statements.addAll(job(task).before(depth)));
+            statements.addAll(
+                    switch (nest) {
+                        case Nest.Around around -> indices.around(around.loop(), () -> nests(around.body(), depth + 1));
+                        case Nest.Innermost(Task task) -> job(task).trip();
+                    });
+            nest.tasks().forEach(task -> statements.addAll(job(task).after(depth)));
+        }
+        return statements;
+    }
+
+    LocalBuffer allocate(String name, Job job, Home home) {
+        LocalBuffer local = new LocalBuffer(name, job, home, geometry, indices, signature);
+        globals.add(local.buffer());
+        return local;
+    }
+
+    Value read(StageState reader, Source.Read read, Coordinates at) {
+        JobBuilder near = jobs.get(read.producer());
+        if (near != null) {
+            return near.load(reader, read, at);
+        }
+        StageState producer = Objects.requireNonNull(stages.get(read.producer()));
+        return producer.computation() instanceof Computation.Input(TensorView input) && input.isScalar()
+                ? scalar(input)
+                : published(producer, read.at(), at);
+    }
+
+    /** The element of a row-major buffer whose coordinates are those along {@code axes}. */
+    Value.Load published(StageState stage, List<Axis> axes, Coordinates at) {
+        Index address = Index.rowMajor(
+                axes.stream().map(at::along).toList(),
+                stage.domain().own().stream().map(indices::extent).toList());
+        return new Value.Load(globals.of(stage.name()), address);
+    }
+
+    String nameValue(String label) {
+        return unusedNames.remove(label) ? label : globals.claim(label);
+    }
+
+    private JobBuilder job(Task task) {
+        return Objects.requireNonNull(jobs.get(task.name()));
+    }
+
+    private static Value.Ref scalar(TensorView parameter) {
+        return new Value.Ref(parameter.name(), parameter.dtype().computeType());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.heddle.codegen.internal.lower;
+
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import java.util.Map;
+import dev.heddle.ir.Signature;
+import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+/** The index and extent of each loop of one kernel. */
+final class LoopIndices {
+    private final Geometry geometry;
+    private final GlobalBuffers globals;
+    private final Map<Integer, Atom.Variable> variables = new HashMap<>();
+
+    /** Extents that size a block or an array on the chip, and so have to be numbers. */
+    private final Map<Index, Index> pinned = new LinkedHashMap<>();
+
+    LoopIndices(KernelPlan plan, GlobalBuffers globals, Signature signature) {
+        this.geometry = plan.geometry();
+        this.globals = globals;
+        for (Job job : plan.jobs()) {
+            Stream<Loop> onChip = Stream.concat(job.home().stream(), job.accumulator().stream())
+                    .filter(home -> home.kind().isOnChip())
+                    .flatMap(home -> home.slots().stream());
+            Stream.concat(onChip, job.stage().loops().stream().filter(loop -> loop.binding().isThread()))
+                    .map(loop -> loop.axis().extent())
+                    .filter(extent -> !extent.isConstant())
+                    .forEach(extent -> pinned.put(extent, Index.of(extent.evaluate(signature::size))));
+        }
+    }
+
+    Index extent(Axis axis) {
+        return pinned.getOrDefault(axis.extent(), axis.extent());
+    }
+
+    Index index(Loop loop) {
+        return loop.binding().isParallel()
+                ? geometry.index(loop.binding())
+                : extent(loop.axis()).equals(Index.ONE) ? Index.ZERO : Index.of(variable(loop));
+    }
+
+    /** Runs statements once for each trip. A loop that is bound to blocks or threads leaves no trace. */
+    List<Statement> around(Loop loop, Supplier<List<Statement>> body) {
+        return loop.binding().isParallel() || extent(loop.axis()).equals(Index.ONE)
+                ? body.get()
+                : Statement.repeated(variable(loop), loop.binding(), body.get());
+    }
+
+    private Atom.Variable variable(Loop loop) {
+        return variables.computeIfAbsent(
+                loop.id(), _ -> new Atom.Variable(globals.claimNumbered("i"), extent(loop.axis())));
+    }
+
+    List<String> facts() {
+        return pinned.entrySet().stream()
+                .map(pin -> pin.getKey() + " == " + pin.getValue())
+                .toList();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.heddle.codegen.internal.lower;
+
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.schedule.internal.plan.Job;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import java.util.stream.Stream;
+/** Which blocks and threads take part in one job. Bounds are the business of {@link Coordinates}. */
+final class Predicates {
+    private final Job job;
+    private final Geometry geometry;
+    private final List<Elections.Election> elections;
+
+    Predicates(Job job, Geometry geometry, List<Elections.Election> elections) {
+        this.job = job;
+        this.geometry = geometry;
+        this.elections = elections;
+    }
+
+    /** The blocks that run the job at all. These guards are the same in all of a block's threads. */
+    List<Guard> blocks() {
+        Stream<Guard> ownership = elections.stream()
+                .map(election -> new Guard(
+                        Guard.Kind.OWNERSHIP,
+                        new Guard.Elected(election.flag()),
+                        "the last block of " + election.reduction() + " computes " + job.name()));
+        Stream<Guard> redundancy = first(ParallelType.BLOCKS.stream()
+                .filter(dimension -> isUnused(dimension) && !job.phase().isElectedAlong(dimension)));
+        return Stream.concat(ownership, redundancy).toList();
+    }
+
+    /** The threads that run a trip of the job. */
+    List<Guard> trip(Coordinates at) {
+        return all(blocks().stream(), first(ParallelType.THREADS.stream().filter(this::isUnused)), at.bounds());
+    }
+
+    /** The threads that store an element for this kernel's readers. After a block reduction, all of them have it. */
+    List<Guard> element(Coordinates at) {
+        Stream<ParallelType> alike = ParallelType.THREADS.stream()
+                .filter(dimension -> !job.replicated().contains(dimension))
+                .filter(dimension -> job.stage().boundTo(dimension).map(job.stage()::reduces).orElse(true));
+        return all(blocks().stream(), first(alike), at.bounds());
+    }
+
+    /** The one thread that writes an element out. */
+    List<Guard> publication(Coordinates at) {
+        return all(element(at).stream(), first(job.replicated().stream()), at.firstRecomputation());
+    }
+
+    private boolean isUnused(ParallelType dimension) {
+        return job.stage().boundTo(dimension).isEmpty() && !job.replicated().contains(dimension);
+    }
+
+    private Stream<Guard> first(Stream<ParallelType> dimensions) {
+        return dimensions.flatMap(dimension ->
+                Guard.first(geometry.index(dimension), "one " + (dimension.isBlock() ? "block" : "thread") + " is enough"));
+    }
+
+    private static List<Guard> all(Stream<Guard> first, Stream<Guard> second, Stream<Guard> third) {
+        return Stream.of(first, second, third).flatMap(guards -> guards).distinct().toList();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.heddle.codegen.internal.passes;
+
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import dev.heddle.codegen.internal.kernel.Verifier;
+/** The one list of passes, with the verifier between them. */
+public final class Passes {
+    private record Pass(String name, UnaryOperator<Kernel> change) {}
+
+    private static final List<Pass> TO_COLLECTIVE = List.of(
+            new Pass("building", kernel -> kernel),
+            new Pass("barrier insertion", BarrierInsertion::run),
+            new Pass("guard hoisting", GuardHoisting::run));
+
+    private static final List<Pass> TO_EXPANDED = List.of(
+            new Pass("register unrolling", RegisterUnrolling::run),
+            new Pass("collective expansion", CollectiveExpansion::run),
+            new Pass("vector widening", VectorWidening::run),
+            new Pass("index naming", IndexNaming::run));
+
+    private Passes() {}
+
+    /** The form that the fast simulator runs. */
+    public static Kernel collective(Kernel built) {
+        return run(TO_COLLECTIVE, built);
+    }
+
+    /** The form that the CUDA emitter spells and the checked simulator runs. */
+    public static Kernel expanded(Kernel collective) {
+        return run(TO_EXPANDED, collective);
+    }
+
+    private static Kernel run(List<Pass> passes, Kernel start) {
+        Kernel kernel = start;
+        for (Pass pass : passes) {
+            kernel = pass.change().apply(kernel);
+            Verifier.verify(kernel, pass.name());
+        }
+        return kernel;
+    }
+}

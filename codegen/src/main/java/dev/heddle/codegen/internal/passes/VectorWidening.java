@@ -1,0 +1,155 @@
+package dev.heddle.codegen.internal.passes;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.stream.Collectors;
+import dev.heddle.codegen.internal.kernel.Guard;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Stream;
+import dev.heddle.codegen.internal.kernel.Value;
+/**
+ * Moves the global loads and stores of a Vectorize loop out of it, as wide copies through registers. It takes the
+ * width that widens the most accesses, and leaves alone whatever it cannot prove aligned.
+ */
+final class VectorWidening {
+    private static final int MAX_BYTES = 16;
+
+    private final Kernel kernel;
+    private final Set<String> names;
+    private final Set<String> facts = new LinkedHashSet<>();
+
+    private VectorWidening(Kernel kernel) {
+        this.kernel = kernel;
+        this.names = new HashSet<>(kernel.names());
+    }
+
+    static Kernel run(Kernel kernel) {
+        VectorWidening widening = new VectorWidening(kernel);
+        List<Statement> body = Statements.rewrite(
+                kernel.body(),
+                statement -> statement instanceof Statement.For loop && loop.binding() == ParallelType.Vectorize
+                        ? widening.widen(loop)
+                        : List.of(statement));
+        return kernel.with(body, widening.names, widening.facts);
+    }
+
+    private List<Statement> widen(Statement.For loop) {
+        Attempt best = null;
+        for (long width = Math.min(MAX_BYTES, Long.lowestOneBit(loop.variable().extent().constant())); width > 1; width /= 2) {
+            Attempt attempt = new Attempt(loop, width);
+            if (attempt.widened > (best == null ? 0 : best.widened)) {
+                best = attempt;
+            }
+        }
+        if (best == null) {
+            return List.of(loop);
+        }
+        names.addAll(best.taken);
+        facts.addAll(best.runs.facts);
+        return best.result;
+    }
+
+    /** The loop, cut into runs of one width. */
+    private final class Attempt {
+        private final Set<String> taken = new HashSet<>(names);
+        private final Atom.Variable lane;
+        private final AlignedRuns runs;
+        private final Set<Buffer> readAndWritten;
+        private final List<Statement> declarations = new ArrayList<>();
+        private final List<Statement> loads = new ArrayList<>();
+        private final List<Statement> stores = new ArrayList<>();
+        private final List<Statement> result;
+        private int widened;
+
+        Attempt(Statement.For loop, long width) {
+            Index extent = loop.variable().extent();
+            lane = new Atom.Variable(loop.variable().name(), Index.of(width));
+            runs = new AlignedRuns(kernel, lane);
+            readAndWritten = Statements.all(loop.body()).flatMap(Statements::writes).collect(Collectors.toCollection(HashSet::new));
+            readAndWritten.retainAll(Statements.all(loop.body()).flatMap(Statements::reads).toList());
+            var run = new Atom.Variable(Names.claim("run", taken), extent.div(lane.extent()));
+            Map<Atom, Index> cut = Map.of(loop.variable(), Index.of(run).times(width).plus(Index.of(lane)));
+            List<Statement> body = widen(Statements.withIndices(loop.body(), index -> index.substitute(cut)), List.of());
+            List<Statement> all = new ArrayList<>(declarations);
+            all.addAll(loads);
+            all.add(new Statement.For(lane, ParallelType.Unroll, body));
+            all.addAll(stores);
+            result = Statement.repeated(run, ParallelType.Unroll, all);
+        }
+
+        private List<Statement> widen(List<Statement> statements, List<Guard> guards) {
+            List<Statement> changed = new ArrayList<>();
+            for (Statement statement : statements) {
+                if (statement instanceof Statement.If branch && branch.guards().stream().allMatch(runs::isAllOrNone)) {
+                    List<Guard> atFirstLane = branch.guards().stream().map(guard -> guard.withIndices(this::first)).toList();
+                    changed.add(Statements.withBody(
+                            branch, widen(branch.body(), Stream.concat(guards.stream(), atFirstLane.stream()).toList())));
+                } else {
+                    changed.add(widenStore(Statements.withValues(statement, value -> widenLoad(value, guards)), guards));
+                }
+            }
+            return changed;
+        }
+
+        private Value widenLoad(Value value, List<Guard> guards) {
+            if (!(value instanceof Value.Load(Buffer buffer, Index index)) || !canWiden(buffer, index)) {
+                return value;
+            }
+            Buffer staged = stage(buffer);
+            loads.addAll(Statement.guarded(guards, copies(staged, Index.ZERO, buffer, first(index))));
+            return new Value.Load(staged, Index.of(lane));
+        }
+
+        private Statement widenStore(Statement statement, List<Guard> guards) {
+            if (!(statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) || !canWiden(buffer, index)) {
+                return statement;
+            }
+            Buffer staged = stage(buffer);
+            stores.addAll(Statement.guarded(guards, copies(buffer, first(index), staged, Index.ZERO)));
+            return new Statement.Store(staged, Index.of(lane), value);
+        }
+
+        private boolean canWiden(Buffer buffer, Index index) {
+            return buffer.kind().isGlobal()
+                    && buffer.kind() != Buffer.Kind.EXCHANGE
+                    && !readAndWritten.contains(buffer)
+                    && runs.isRun(index);
+        }
+
+        private Buffer stage(Buffer buffer) {
+            widened++;
+            Buffer staged = Buffer.of(
+                    Names.claim(buffer.name() + "_vec", taken),
+                    buffer.type(),
+                    Buffer.Kind.REGISTERS,
+                    lane.extent().constant(),
+                    "one wide access to " + buffer.name());
+            declarations.add(new Statement.Declare(staged));
+            return staged;
+        }
+
+        private List<Statement> copies(Buffer to, Index toIndex, Buffer from, Index fromIndex) {
+            int total = (int) lane.extent().constant();
+            int width = Math.min(total, MAX_BYTES / to.type().bytes());
+            return IntStream.iterate(0, offset -> offset < total, offset -> offset + width)
+                    .<Statement>mapToObj(offset -> new Statement.Copy(to, toIndex.plus(offset), from, fromIndex.plus(offset), width))
+                    .toList();
+        }
+
+        private Index first(Index index) {
+            return index.substitute(Map.of(lane, Index.ZERO));
+        }
+    }
+}
