@@ -130,7 +130,7 @@ final class CudaExpressions {
             case COPY -> a;
             case NEG -> type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
             case ABS -> call(type.isFloat() ? "fabs" + suffix : helper(Helper.ABS), operands);
-            case RELU -> call(helper(Helper.MAX), List.of(a, zero));
+            case RELU -> call(helper(type.isFloat() ? Helper.FMAX : Helper.MAX), List.of(a, zero));
             case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW -> call(apply.operator() + suffix, operands);
             case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case SIGMOID -> call(helper(Helper.SIGMOID), operands);
@@ -140,8 +140,8 @@ final class CudaExpressions {
             case MUL -> type.isFloat() ? infix(a, "*", b, Binding.PRODUCT) : wrapping(type, a, "*", b);
             case DIV -> type.isFloat() ? infix(a, "/", b, Binding.PRODUCT) : call(helper(Helper.DIV), operands);
             case REM -> call(type.isFloat() ? "fmod" + suffix : helper(Helper.REM), operands);
-            case MAXIMUM -> call(helper(Helper.MAX), operands);
-            case MINIMUM -> call(helper(Helper.MIN), operands);
+            case MAXIMUM -> call(helper(type.isFloat() ? Helper.FMAX : Helper.MAX), operands);
+            case MINIMUM -> call(helper(type.isFloat() ? Helper.FMIN : Helper.MIN), operands);
             case EQ -> loose(a, "==", b);
             case NE -> loose(a, "!=", b);
             case LT -> loose(a, "<", b);

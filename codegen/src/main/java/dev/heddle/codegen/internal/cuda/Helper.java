@@ -4,12 +4,22 @@ import java.util.Locale;
 /** The few functions where the language's rules differ from C++'s. Each is emitted only if a kernel calls it. */
 enum Helper {
     MAX("""
-            // Unlike fmaxf, this keeps NaN.
-            template <class T> __device__ __forceinline__ T heddle_max(T a, T b) { return a > b || a != a ? a : b; }
+            template <class T> __device__ __forceinline__ T heddle_max(T a, T b) { return a > b ? a : b; }
+            """),
+    FMAX("""
+            // Unlike fmax, this keeps NaN.
+            template <class T> __device__ __forceinline__ T heddle_fmax(T a, T b) {
+              return a != a || b != b ? a + b : fmax(a, b);
+            }
             """),
     MIN("""
-            // Unlike fminf, this keeps NaN.
-            template <class T> __device__ __forceinline__ T heddle_min(T a, T b) { return a < b || a != a ? a : b; }
+            template <class T> __device__ __forceinline__ T heddle_min(T a, T b) { return a < b ? a : b; }
+            """),
+    FMIN("""
+            // Unlike fmin, this keeps NaN.
+            template <class T> __device__ __forceinline__ T heddle_fmin(T a, T b) {
+              return a != a || b != b ? a + b : fmin(a, b);
+            }
             """),
     ABS("""
             template <class T> __device__ __forceinline__ T heddle_abs(T a) { return a < 0 ? (T)(0ULL - a) : a; }

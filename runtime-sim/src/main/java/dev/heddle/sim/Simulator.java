@@ -1,0 +1,72 @@
+package dev.heddle.sim;
+
+import dev.heddle.codegen.Backend;
+import dev.heddle.sim.internal.checked.CheckedEngine;
+import java.util.stream.Collectors;
+import dev.heddle.sim.internal.Engine;
+import dev.heddle.codegen.Executable;
+import dev.heddle.sim.internal.fast.FastEngine;
+import java.util.function.Function;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.sim.internal.fast.JavaKernel;
+import dev.heddle.codegen.Program;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.sim.internal.Settings;
+import dev.heddle.ir.Signature;
+import dev.heddle.sim.internal.SimulatedExecutable;
+/**
+ * A GPU simulated on the JVM. The checked and the fast simulator give identical bits, whatever the order of blocks and
+ * the number of threads.
+ */
+public final class Simulator implements Backend {
+    private final Settings settings;
+    private final Engine engine;
+
+    private Simulator(Settings settings, Engine engine) {
+        this.settings = settings;
+        this.engine = engine;
+    }
+
+    /** Interprets what the CUDA source spells, and reports accesses out of bounds and undefined values. */
+    public static Simulator checked() {
+        return checked(SimulatorOptions.defaults());
+    }
+
+    public static Simulator checked(SimulatorOptions options) {
+        return new Simulator(options.settings(), new CheckedEngine(options.settings()));
+    }
+
+    /** Compiles each kernel to bytecode, and spreads its blocks over all cores. */
+    public static Simulator fast() {
+        return fast(SimulatorOptions.defaults());
+    }
+
+    public static Simulator fast(SimulatorOptions options) {
+        return new Simulator(options.settings(), new FastEngine(options.settings()));
+    }
+
+    /** The Java that the fast simulator runs on its vector path, for reading. Its form may change. */
+    public static String javaSource(Program program) {
+        return program.collectiveKernels().stream()
+                .map(kernel -> JavaKernel.source(kernel, true))
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public Executable compile(Schedule schedule) {
+        Schedule snapshot = schedule.fork();
+        return compile(snapshot.fusion(), signature -> Program.lower(snapshot, settings.target(), signature));
+    }
+
+    /** Runs whatever {@code lowering} gives, which lets a test plant a fault in it. */
+    @Internal
+    public Executable compile(Fusion fusion, Function<Signature, Program> lowering) {
+        return new SimulatedExecutable(fusion, lowering, engine);
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

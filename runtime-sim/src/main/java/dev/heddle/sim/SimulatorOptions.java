@@ -1,0 +1,54 @@
+package dev.heddle.sim;
+
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.sim.internal.Settings;
+import dev.heddle.schedule.Target;
+/** How a {@link Simulator} runs. It is immutable: start from {@link #defaults()}, and each method gives a copy. */
+public final class SimulatorOptions {
+    private final Settings settings;
+
+    private SimulatorOptions(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** An {@code sm_90} device, all cores, forward order, the automatic code path, and findings that throw. */
+    public static SimulatorOptions defaults() {
+        int cores = Runtime.getRuntime().availableProcessors();
+        return new SimulatorOptions(new Settings(Target.SM_90, cores, BlockOrder.FORWARD, 0, CodePath.AUTO, false));
+    }
+
+    public SimulatorOptions target(Target target) {
+        Settings s = settings;
+        return new SimulatorOptions(new Settings(target, s.threads(), s.order(), s.seed(), s.path(), s.collects()));
+    }
+
+    /** The number of JVM threads that the fast simulator uses. The checked one always uses the caller's alone. */
+    public SimulatorOptions threads(int threads) {
+        if (threads < 1 || threads > Short.MAX_VALUE) {
+            throw Diagnostic.Code.INPUT.error("the number of threads is 1 to %d, not %d", Short.MAX_VALUE, threads);
+        }
+        Settings s = settings;
+        return new SimulatorOptions(new Settings(s.target(), threads, s.order(), s.seed(), s.path(), s.collects()));
+    }
+
+    /** @param seed what {@link BlockOrder#RANDOM} shuffles by */
+    public SimulatorOptions blockOrder(BlockOrder order, long seed) {
+        Settings s = settings;
+        return new SimulatorOptions(new Settings(s.target(), s.threads(), order, seed, s.path(), s.collects()));
+    }
+
+    public SimulatorOptions codePath(CodePath path) {
+        Settings s = settings;
+        return new SimulatorOptions(new Settings(s.target(), s.threads(), s.order(), s.seed(), path, s.collects()));
+    }
+
+    /** Has a checked run put its findings in the result, rather than throw {@link FindingsException}. */
+    public SimulatorOptions collectFindings() {
+        Settings s = settings;
+        return new SimulatorOptions(new Settings(s.target(), s.threads(), s.order(), s.seed(), s.path(), true));
+    }
+
+    Settings settings() {
+        return settings;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.heddle.sim.internal;
+
+import dev.heddle.sim.BlockOrder;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.schedule.ParallelType;
+import java.util.SplittableRandom;
+/** The blocks of one launch in the order that they start. No list of them is kept, as there can be billions. */
+public final class BlockSequence {
+    private final BlockOrder order;
+    private final long count;
+    private final long width;
+    private final long height;
+    private final int bits;
+    private final long[] keys;
+
+    public BlockSequence(Geometry geometry, Settings settings) {
+        this.order = settings.order();
+        this.count = geometry.blocks();
+        this.width = geometry.size(ParallelType.BIDx);
+        this.height = geometry.size(ParallelType.BIDy);
+        this.bits = Long.SIZE - Long.numberOfLeadingZeros(count);
+        this.keys = new SplittableRandom(settings.seed()).longs(4).toArray();
+    }
+
+    public long count() {
+        return count;
+    }
+
+    /** The block that starts at this position, numbered with x varying fastest. */
+    public long blockAt(long position) {
+        return switch (order) {
+            case FORWARD -> position;
+            case REVERSE -> count - 1 - position;
+            case RANDOM -> shuffled(position);
+        };
+    }
+
+    /** A permutation of a power of two of numbers, applied again until it lands in range, permutes the range. */
+    private long shuffled(long position) {
+        long value = position;
+        do {
+            for (long key : keys) {
+                value = (value * (key | 1) + (key >>> 32)) & ((1L << bits) - 1);
+                value ^= value >>> (bits + 1) / 2;
+            }
+        } while (value >= count);
+        return value;
+    }
+
+    public int x(long block) {
+        return (int) (block % width);
+    }
+
+    public int y(long block) {
+        return (int) (block / width % height);
+    }
+
+    public int z(long block) {
+        return (int) (block / width / height);
+    }
+}

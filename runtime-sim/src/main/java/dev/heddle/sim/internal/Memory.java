@@ -1,0 +1,51 @@
+package dev.heddle.sim.internal;
+
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import dev.heddle.codegen.Program;
+import dev.heddle.ir.internal.Storage;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+/** The global memory of one call: the caller's arrays, and scratch of its own. */
+public final class Memory {
+    private final Map<Buffer, Object> arrays = new HashMap<>();
+    private final Map<String, Tensor> scalars = new HashMap<>();
+
+    Memory(Program program, List<Tensor> inputs, List<Tensor> outputs) {
+        Fusion fusion = program.fusion();
+        for (int i = 0; i < inputs.size(); i++) {
+            TensorView parameter = fusion.inputs().get(i);
+            if (parameter.isScalar()) {
+                scalars.put(parameter.name(), inputs.get(i));
+            } else {
+                arrays.put(program.buffers().inputs().get(parameter), inputs.get(i).array());
+            }
+        }
+        for (int i = 0; i < outputs.size(); i++) {
+            arrays.put(program.buffers().outputs().get(fusion.outputs().get(i)), outputs.get(i).array());
+        }
+        for (Buffer buffer : program.buffers().scratch()) {
+            if (buffer.size() > Storage.MAX_ELEMENTS) {
+                throw Diagnostic.Code.LIMIT.error(
+                        "this schedule needs %d elements of scratch for `%s` (%s), but a JVM array holds %d; "
+                                + "place that tensor inside its consumer's loops with computeAt",
+                        buffer.size(), buffer.name(), buffer.reason(), Storage.MAX_ELEMENTS);
+            }
+            arrays.put(buffer, Storage.allocate(buffer.type(), buffer.size()));
+        }
+    }
+
+    public Object array(Buffer buffer) {
+        return Objects.requireNonNull(arrays.get(buffer), buffer.name());
+    }
+
+    /** The tensor of rank 0 that holds a scalar parameter. */
+    public Tensor scalar(String name) {
+        return Objects.requireNonNull(scalars.get(name), name);
+    }
+}

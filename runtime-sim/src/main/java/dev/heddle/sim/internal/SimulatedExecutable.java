@@ -1,0 +1,91 @@
+package dev.heddle.sim.internal;
+
+import java.util.Arrays;
+import java.util.Collections;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.codegen.Executable;
+import dev.heddle.codegen.Finding;
+import java.util.function.Function;
+import dev.heddle.ir.Fusion;
+import java.util.IdentityHashMap;
+import java.util.List;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import java.util.function.Supplier;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+
+/** Checks a call's arguments, and keeps the programs for the sizes seen most recently. */
+public final class SimulatedExecutable implements Executable {
+    private static final int CACHED_SIGNATURES = 256;
+
+    private record Entry(Program program, Engine.Loaded loaded) {}
+
+    private final Fusion fusion;
+    private final LoadingCache<Signature, Entry> entries;
+
+    public SimulatedExecutable(Fusion fusion, Function<Signature, Program> lowering, Engine engine) {
+        this.fusion = fusion;
+        this.entries = Caffeine.newBuilder()
+                .maximumSize(CACHED_SIGNATURES)
+                .executor(Runnable::run)
+                .build(signature -> {
+                    Program program = lowering.apply(signature);
+                    return new Entry(program, engine.load(program));
+                });
+    }
+
+    @Override
+    public Result run(Tensor... inputs) {
+        Signature signature = Signature.of(fusion, List.of(inputs));
+        List<Tensor> outputs = fusion.outputs().stream()
+                .map(output -> Tensor.zeros(output.dtype(), signature.shape(output)))
+                .toList();
+        return bind(List.of(inputs), outputs).run();
+    }
+
+    @Override
+    public Call bind(List<Tensor> inputs, List<Tensor> outputs) {
+        Signature signature = Signature.of(fusion, inputs);
+        checkOutputs(signature, inputs, outputs);
+        Entry entry = entries.get(signature);
+        Supplier<List<Finding>> launches = entry.loaded().bind(new Memory(entry.program(), inputs, outputs));
+        Result clean = new Result(fusion, outputs, List.of());
+        return () -> {
+            List<Finding> findings = launches.get();
+            return findings.isEmpty() ? clean : new Result(fusion, clean.outputs(), findings);
+        };
+    }
+
+    @Override
+    public Program program(Signature signature) {
+        return entries.get(signature).program();
+    }
+
+    private void checkOutputs(Signature signature, List<Tensor> inputs, List<Tensor> outputs) {
+        if (outputs.size() != fusion.outputs().size()) {
+            throw Diagnostic.Code.INPUT.error(
+                    "`%s` has the outputs %s, but was given %d", fusion.name(), fusion.outputs(), outputs.size());
+        }
+        Set<Object> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
+        inputs.forEach(input -> arrays.add(input.array()));
+        for (int i = 0; i < outputs.size(); i++) {
+            TensorView output = fusion.outputs().get(i);
+            Tensor given = outputs.get(i);
+            long[] shape = signature.shape(output);
+            if (given.dtype() != output.dtype() || !Arrays.equals(given.shape(), shape)) {
+                throw Diagnostic.Code.INPUT.error(
+                        "the output `%s` is %s%s here, but was given %s",
+                        output.name(), output.dtype(), Arrays.toString(shape), given);
+            }
+            if (!arrays.add(given.array()) && given.size() > 0) {
+                throw Diagnostic.Code.INPUT.error(
+                        "the output `%s` shares its array with another argument; give it one of its own", output.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.heddle.sim.internal.checked;
+
+import java.util.Arrays;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import org.jspecify.annotations.Nullable;
+/**
+ * One value in each active thread.
+ *
+ * @param origins for an undefined value, the buffer whose unwritten element it came from; otherwise null
+ */
+record Lanes(long[] bits, @Nullable Buffer[] origins) {
+    static Lanes defined(long[] bits) {
+        return new Lanes(bits, new Buffer[bits.length]);
+    }
+
+    static Lanes uniform(long value, int count) {
+        long[] bits = new long[count];
+        Arrays.fill(bits, value);
+        return defined(bits);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.heddle.sim.internal.checked;
+
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.sim.internal.ScalarMath;
+/** Each pointwise operation on one element, held as {@link Bits}. */
+final class Operations {
+    private Operations() {}
+
+    /** @param b the second operand, or the only one again. A selection is not done here */
+    static long apply(Pointwise operator, DType type, long a, long b) {
+        if (!type.isFloat()) {
+            return Bits.convert(whole(operator, type, a, b), DType.I64, operator.resultType(type));
+        }
+        // For the operations that IEEE 754 defines, rounding through a double gives the same float as rounding once.
+        double result = real(operator, type == DType.F32, Bits.toDouble(a, type), Bits.toDouble(b, type));
+        return Bits.fromDouble(result, operator.resultType(type));
+    }
+
+    private static double real(Pointwise operator, boolean single, double a, double b) {
+        return switch (operator) {
+            case COPY -> a;
+            case NEG -> -a;
+            case ABS -> Math.abs(a);
+            case RELU -> Math.max(a, 0);
+            case EXP -> single ? ScalarMath.exp((float) a) : ScalarMath.exp(a);
+            case TANH -> single ? ScalarMath.tanh((float) a) : ScalarMath.tanh(a);
+            case SIGMOID -> single ? ScalarMath.sigmoid((float) a) : ScalarMath.sigmoid(a);
+            case ERF -> single ? ScalarMath.erf((float) a) : ScalarMath.erf(a);
+            case LOG -> StrictMath.log(a);
+            case SIN -> StrictMath.sin(a);
+            case COS -> StrictMath.cos(a);
+            case POW -> ScalarMath.pow(a, b);
+            case SQRT -> Math.sqrt(a);
+            case RSQRT -> 1 / (single ? (float) Math.sqrt(a) : Math.sqrt(a));
+            case RECIPROCAL -> 1 / a;
+            case FLOOR -> Math.floor(a);
+            case CEIL -> Math.ceil(a);
+            case ADD -> a + b;
+            case SUB -> a - b;
+            case MUL -> a * b;
+            case DIV -> a / b;
+            case REM -> a % b;
+            case MAXIMUM -> Math.max(a, b);
+            case MINIMUM -> Math.min(a, b);
+            case EQ -> truth(a == b);
+            case NE -> truth(a != b);
+            case LT -> truth(a < b);
+            case LE -> truth(a <= b);
+            case GT -> truth(a > b);
+            case GE -> truth(a >= b);
+            case NOT, AND, OR, XOR, WHERE -> throw new IllegalArgumentException(operator + " on floats");
+        };
+    }
+
+    private static long whole(Pointwise operator, DType type, long a, long b) {
+        return switch (operator) {
+            case COPY -> a;
+            case NEG -> -a;
+            case ABS -> Math.abs(a);
+            case RELU -> Math.max(a, 0);
+            case NOT -> type == DType.BOOL ? a ^ 1 : ~a;
+            case ADD -> a + b;
+            case SUB -> a - b;
+            case MUL -> a * b;
+            case DIV -> b == 0 ? 0 : a / b;
+            case REM -> b == 0 ? 0 : a % b;
+            case MAXIMUM -> Math.max(a, b);
+            case MINIMUM -> Math.min(a, b);
+            case EQ -> truth(a == b);
+            case NE -> truth(a != b);
+            case LT -> truth(a < b);
+            case LE -> truth(a <= b);
+            case GT -> truth(a > b);
+            case GE -> truth(a >= b);
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
+            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, WHERE ->
+                throw new IllegalArgumentException(operator + " on " + type);
+        };
+    }
+
+    private static int truth(boolean value) {
+        return value ? 1 : 0;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.heddle.sim.internal.fast;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+/** What a generated kernel extends. An instance holds one block's registers and shared memory, for one JVM thread. */
+public abstract class BlockCode {
+    private static final VarHandle COUNTERS = MethodHandles.arrayElementVarHandle(int[].class);
+
+    /** Takes the kernel's global buffers and sizes, in the order in which the kernel lists them. */
+    public abstract void bind(Object[] buffers, long[] sizes);
+
+    /** Takes the kernel's scalar parameters, as {@link Bits}. */
+    public abstract void setScalars(long[] scalars);
+
+    public abstract void run(int x, int y, int z);
+
+    /** Counts one more block. The atomic also orders the other blocks' writes before the last one's reads. */
+    protected static boolean arrivesLast(int[] counters, int index, long count) {
+        boolean last = (int) COUNTERS.getAndAdd(counters, index, 1) == count - 1;
+        if (last) {
+            COUNTERS.setVolatile(counters, index, 0);
+        }
+        return last;
+    }
+
+    /** How many of {@code limit} lanes stay short of {@code distance}, if each is {@code stride} past the last. */
+    protected static int lanesWithin(long distance, long stride, int limit) {
+        return distance <= 0 ? 0 : (int) Math.min(limit, (distance - 1) / stride + 1);
+    }
+}

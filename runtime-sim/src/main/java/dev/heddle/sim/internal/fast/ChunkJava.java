@@ -1,0 +1,151 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import com.palantir.javapoet.CodeBlock;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import com.palantir.javapoet.MethodSpec;
+import java.util.Objects;
+import com.palantir.javapoet.TypeName;
+import dev.heddle.codegen.internal.kernel.Value;
+/** One loop over lanes, as a method. A vector loop has a scalar twin for the lanes that do not fill a vector. */
+final class ChunkJava {
+    private record Parameter(TypeName type, String name, CodeBlock argument) {}
+
+    private final JavaNames names;
+    private final Region region;
+    private final List<Node> nodes;
+    private final List<Node> imported;
+
+    /** The array that carries a node's lanes from its chunk to later ones. */
+    private final Map<Node, String> carriers;
+
+    private final List<Parameter> parameters = new ArrayList<>();
+
+    ChunkJava(JavaNames names, Region region, List<Node> nodes, Map<Node, String> carriers) {
+        this.names = names;
+        this.region = region;
+        this.nodes = nodes;
+        this.carriers = carriers;
+        this.imported = imports(nodes);
+        for (Node node : nodes) {
+            if (node.value instanceof Value.Load access) {
+                addIndex("at" + node.number, access.index());
+                if (!isKnown(region.stride(access.index()))) {
+                    addIndex("stride" + node.number, region.stride(access.index()));
+                }
+            }
+        }
+        imported.stream()
+                .filter(node -> node.place == Node.Place.UNIFORM)
+                .forEach(node -> parameters.add(new Parameter(JavaNames.type(node.value.type()), "v" + node.number, node.scalar())));
+    }
+
+    /** The nodes that a chunk uses but does not compute. */
+    static List<Node> imports(List<Node> nodes) {
+        return nodes.stream()
+                .flatMap(node -> node.operands.stream())
+                .filter(operand -> !nodes.contains(operand))
+                .distinct()
+                .toList();
+    }
+
+    private void addIndex(String name, Index index) {
+        parameters.add(new Parameter(TypeName.INT, name, CodeBlock.of("$L", names.subscript(index))));
+    }
+
+    /** Adds the methods to the class, and gives the statements that run lanes 0 to {@code active}. */
+    CodeBlock addTo(JavaKernel owner) {
+        CodeBlock arguments = CodeBlock.join(parameters.stream().map(parameter -> CodeBlock.of(", $L", parameter.argument())).toList(), "");
+        String scalar = owner.add("scalarLanes", method -> declare(method).addCode(scalarLoop()));
+        CodeBlock.Builder calls = CodeBlock.builder();
+        if (nodes.getFirst().place == Node.Place.SCALAR) {
+            return calls.addStatement("$L(0, active$L)", scalar, arguments).build();
+        }
+        String vector = owner.add("vectorLanes", method -> declare(method).addCode(vectorLoop()));
+        return calls.addStatement("if (active >= LANES) $L(0, active & -LANES$L)", vector, arguments)
+                .addStatement("if ((active & (LANES - 1)) != 0) $L(active & -LANES, active$L)", scalar, arguments)
+                .build();
+    }
+
+    private MethodSpec.Builder declare(MethodSpec.Builder method) {
+        method.addParameter(int.class, "from").addParameter(int.class, "to");
+        parameters.forEach(parameter -> method.addParameter(parameter.type(), parameter.name()));
+        return method;
+    }
+
+    private CodeBlock scalarLoop() {
+        CodeBlock.Builder code = CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane++)");
+        imported.stream()
+                .filter(Node::isPerLane)
+                .forEach(node -> code.addStatement("$T $L = $L[lane]", JavaNames.type(node.value.type()), node.scalar(), carriers.get(node)));
+        for (Node node : nodes) {
+            CodeBlock value;
+            if (node.value instanceof Value.Load access) {
+                CodeBlock element = CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
+                if (node.isStore) {
+                    code.addStatement("$L = $L", element, ScalarJava.stored(access.buffer().type(), node.operands.getFirst().scalar()));
+                    continue;
+                }
+                value = ScalarJava.loaded(access.buffer().type(), element);
+            } else {
+                value = node.computeScalar();
+            }
+            code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), value);
+            if (carriers.containsKey(node)) {
+                code.addStatement("$L[lane] = $L", carriers.get(node), node.scalar());
+            }
+        }
+        return code.endControlFlow().build();
+    }
+
+    private CodeBlock vectorLoop() {
+        CodeBlock.Builder code = CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
+        for (Node node : imported) {
+            define(code, node, node.isPerLane()
+                    ? fromArray(node, Objects.requireNonNull(carriers.get(node)), "lane")
+                    : VectorJava.broadcast(node.value.type(), node.scalar()));
+        }
+        VectorJava operations = new VectorJava(code);
+        for (Node node : nodes) {
+            List<CodeBlock> operands = node.operands.stream().map(ChunkJava::vector).toList();
+            if (node.value instanceof Value.Apply apply) {
+                define(code, node, operations.apply(apply.operator(), operands));
+            } else if (node.value instanceof Value.Load access && node.isStore) {
+                code.addStatement("$L.intoArray($L, $L)", operands.getFirst(), JavaNames.of(access.buffer()), subscript(node, access));
+            } else if (node.value instanceof Value.Load access) {
+                define(code, node, fromArray(node, JavaNames.of(access.buffer()), subscript(node, access)));
+            }
+            if (carriers.containsKey(node)) {
+                code.addStatement("$L.intoArray($L, lane)", vector(node), carriers.get(node));
+            }
+        }
+        return code.endControlFlow().build();
+    }
+
+    private String subscript(Node node, Value.Load access) {
+        Index stride = region.stride(access.index());
+        String start = "at" + node.number;
+        if (!isKnown(stride)) {
+            return start + " + lane * stride" + node.number;
+        }
+        return stride.equals(Index.ZERO) ? start : start + " + lane" + (stride.equals(Index.ONE) ? "" : " * " + stride);
+    }
+
+    private static boolean isKnown(Index stride) {
+        return stride.isConstant() && stride.constant() <= Integer.MAX_VALUE;
+    }
+
+    private static CodeBlock fromArray(Node node, String array, String subscript) {
+        return CodeBlock.of("$T.fromArray(SPECIES, $L, $L)", VectorJava.type(node.value.type()), array, subscript);
+    }
+
+    private static void define(CodeBlock.Builder code, Node node, CodeBlock value) {
+        code.addStatement("$T $L = $L", VectorJava.type(node.value.type()), vector(node), value);
+    }
+
+    private static CodeBlock vector(Node node) {
+        return CodeBlock.of("w$L", node.number);
+    }
+}

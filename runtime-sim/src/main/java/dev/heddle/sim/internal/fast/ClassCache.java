@@ -1,0 +1,57 @@
+package dev.heddle.sim.internal.fast;
+
+import dev.heddle.ir.Diagnostic;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.lang.reflect.Constructor;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.commons.compiler.InternalCompilerException;
+import org.codehaus.janino.SimpleCompiler;
+
+/** Compiles generated source in process. Each class has a loader of its own, so an evicted one can unload. */
+final class ClassCache {
+    private static final int CACHED_CLASSES = 512;
+
+    private final LoadingCache<String, Constructor<? extends BlockCode>> classes = Caffeine.newBuilder()
+            .maximumSize(CACHED_CLASSES)
+            .executor(Runnable::run)
+            .build(ClassCache::compile);
+
+    Supplier<BlockCode> load(String source) {
+        Constructor<? extends BlockCode> constructor = classes.get(source);
+        return () -> {
+            try {
+                return constructor.newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("cannot start a generated kernel", e);
+            }
+        };
+    }
+
+    void clear() {
+        classes.invalidateAll();
+    }
+
+    private static Constructor<? extends BlockCode> compile(String source) throws ReflectiveOperationException {
+        SimpleCompiler compiler = new SimpleCompiler();
+        compiler.setParentClassLoader(BlockCode.class.getClassLoader());
+        try {
+            compiler.cook(source);
+        } catch (CompileException | InternalCompilerException e) {
+            if (isTooLarge(e)) {
+                throw Diagnostic.Code.LIMIT.error(
+                        "a kernel is too large for one JVM class; cut the fusion in two, or use the checked backend");
+            }
+            throw new IllegalStateException("generated source does not compile:\n" + source, e);
+        }
+        return compiler.getClassLoader().loadClass(JavaKernel.CLASS_NAME).asSubclass(BlockCode.class).getConstructor();
+    }
+
+    /** Janino tells of the class file's limits only in its messages. */
+    private static boolean isTooLarge(@Nullable Throwable failure) {
+        return failure != null
+                && (String.valueOf(failure.getMessage()).matches("(?s).*(grows beyond|has grown past).*") || isTooLarge(failure.getCause()));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.concurrent.atomic.AtomicLong;
+import dev.heddle.sim.CodePath;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One kernel's two translations, and the choice between them. */
+final class FastKernel {
+    /** Vector code is slower than scalar code until the JIT has spent about this long on it. */
+    private static final long WARM_UP_NANOS = 300_000_000;
+
+    private final Kernel kernel;
+    private final ClassCache classes;
+    private final CodePath path;
+    private final AtomicLong nanosSpent = new AtomicLong();
+    private final Map<Boolean, Supplier<BlockCode>> translations = new ConcurrentHashMap<>();
+
+    FastKernel(Kernel kernel, ClassCache classes, CodePath path) {
+        this.kernel = kernel;
+        this.classes = classes;
+        this.path = path;
+        translation(wantsVectors());
+    }
+
+    Kernel kernel() {
+        return kernel;
+    }
+
+    boolean wantsVectors() {
+        return path == CodePath.VECTOR || (path == CodePath.AUTO && nanosSpent.get() > WARM_UP_NANOS);
+    }
+
+    void ranFor(long nanos) {
+        nanosSpent.addAndGet(nanos);
+    }
+
+    Supplier<BlockCode> translation(boolean vectors) {
+        return translations.computeIfAbsent(vectors, _ -> classes.load(JavaKernel.source(kernel, vectors)));
+    }
+}

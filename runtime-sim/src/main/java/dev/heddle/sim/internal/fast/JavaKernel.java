@@ -1,0 +1,218 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import com.palantir.javapoet.ClassName;
+import com.palantir.javapoet.CodeBlock;
+import java.util.stream.Collectors;
+import dev.heddle.ir.DType;
+import com.palantir.javapoet.FieldSpec;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import com.palantir.javapoet.JavaFile;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.List;
+import com.palantir.javapoet.MethodSpec;
+import javax.lang.model.element.Modifier;
+import java.util.Optional;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
+import com.palantir.javapoet.TypeName;
+import com.palantir.javapoet.TypeSpec;
+import java.util.function.UnaryOperator;
+import dev.heddle.codegen.internal.kernel.Value;
+/**
+ * Translates one collective kernel to a Java class. A block's threads move in step: the kernel's loops stay outside,
+ * and each straight-line region inside them becomes a loop over threads. That makes every barrier hold for free.
+ */
+public final class JavaKernel {
+    static final String CLASS_NAME = "dev.heddle.generated.Block";
+
+    private final Kernel kernel;
+    private final JavaNames names;
+    private final boolean vectors;
+    private final Set<Atom> threadIndices;
+    private final TypeSpec.Builder type;
+    private int members;
+
+    private JavaKernel(Kernel kernel, boolean vectors) {
+        this.kernel = kernel;
+        this.names = new JavaNames(kernel);
+        this.vectors = vectors;
+        this.threadIndices = ParallelType.THREADS.stream().map(kernel.geometry()::variable).collect(Collectors.toSet());
+        this.type = TypeSpec.classBuilder(ClassName.bestGuess(CLASS_NAME))
+                .addModifiers(Modifier.PUBLIC, Modifier.FINAL)
+                .superclass(BlockCode.class)
+                .addJavadoc("One block of $L.\n", kernel.name());
+    }
+
+    /** The source mentions no size that the kernel takes as an argument, so it is also the key of the class cache. */
+    public static String source(Kernel kernel, boolean vectors) {
+        JavaKernel translation = new JavaKernel(kernel, vectors);
+        translation.addState();
+        translation.addRun();
+        return JavaFile.builder(ClassName.bestGuess(CLASS_NAME).packageName(), translation.type.build())
+                .skipJavaLangImports(true)
+                .build()
+                .toString();
+    }
+
+    
+
+    private void addState() {
+        if (vectors) {
+            addConstant(VectorJava.SPECIES, "SPECIES", CodeBlock.of("$T.SPECIES_PREFERRED", VectorJava.FLOATS));
+            addConstant(TypeName.INT, "LANES", CodeBlock.of("SPECIES.length()"));
+        }
+        MethodSpec.Builder bind = override("bind").addParameter(Object[].class, "buffers").addParameter(long[].class, "sizes");
+        List<Buffer> global = kernel.buffers(Buffer.Kind::isGlobal);
+        for (Buffer buffer : global) {
+            TypeName array = JavaNames.array(buffer.type());
+            type.addField(array, JavaNames.of(buffer), Modifier.PRIVATE);
+            bind.addStatement("$L = ($T) buffers[$L]", JavaNames.of(buffer), array, global.indexOf(buffer));
+        }
+        for (String size : kernel.usedSizes()) {
+            type.addField(names.indexType(), JavaNames.of(size), Modifier.PRIVATE);
+            bind.addStatement("$L = ($T) sizes[$L]", JavaNames.of(size), names.indexType(), kernel.usedSizes().indexOf(size));
+        }
+        MethodSpec.Builder setScalars = override("setScalars").addParameter(long[].class, "scalars");
+        for (Value.Ref scalar : kernel.scalars()) {
+            type.addField(JavaNames.type(scalar.type()), JavaNames.of(scalar.name()), Modifier.PRIVATE);
+            CodeBlock value = ScalarJava.fromBits(scalar.type(), "scalars[" + kernel.scalars().indexOf(scalar) + "]");
+            setScalars.addStatement("$L = $L", JavaNames.of(scalar.name()), value);
+        }
+        for (Buffer buffer : kernel.buffers(kind -> !kind.isGlobal())) {
+            int copies = buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
+            addArray(buffer.type(), JavaNames.of(buffer), buffer.size() * copies);
+        }
+        type.addMethod(bind.build()).addMethod(setScalars.build());
+    }
+
+    private void addRun() {
+        List<Atom.Variable> block = ParallelType.BLOCKS.stream().map(kernel.geometry()::variable).toList();
+        MethodSpec.Builder run = override("run");
+        for (ParallelType dimension : ParallelType.BLOCKS) {
+            String letter = Geometry.letter(dimension);
+            run.addParameter(int.class, letter)
+                    .addStatement("$T $L = $L", names.indexType(), JavaNames.of(kernel.geometry().variable(dimension).name()), letter);
+        }
+        List<Atom.Variable> varying = block.stream().filter(variable -> !variable.extent().equals(Index.ONE)).toList();
+        type.addMethod(run.addCode(translate(kernel.body(), List.of(), varying)).build());
+    }
+
+    /**
+     * @param guards those of the enclosing guards that differ between threads, which each region has to apply
+     * @param scope the block and loop indices
+     */
+    private CodeBlock translate(List<Statement> statements, List<Guard> guards, List<Atom.Variable> scope) {
+        CodeBlock.Builder code = CodeBlock.builder();
+        for (List<Statement> run : Runs.of(statements)) {
+            code.add(
+                    switch (run.getFirst()) {
+                        case Statement.Let _, Statement.Store _ -> region(Region.ofThreads(kernel.geometry(), guards, run), scope);
+                        case Statement.If branch -> branch(branch, guards, scope);
+                        case Statement.For loop -> loop(loop, guards, scope);
+                        case Statement.BlockReduce reduce -> call("blockReduce", scope, BlockReduceJava.of(this, reduce));
+                        case Statement.Elect elect ->
+                            CodeBlock.of(
+                                    "$L[0] = arrivesLast($L, $L, $L);\n",
+                                    JavaNames.of(elect.flag()),
+                                    JavaNames.of(elect.counters()),
+                                    names.subscript(elect.index()),
+                                    names.index(elect.count()));
+                        case Statement.Declare _, Statement.Barrier _ -> CodeBlock.of("");
+                        case Statement.LetIndex _, Statement.Copy _, Statement.Halving _, Statement.Fence _ ->
+                            throw new IllegalArgumentException("not in a collective kernel: " + run.getFirst());
+                    });
+        }
+        return code.build();
+    }
+
+    private CodeBlock branch(Statement.If branch, List<Guard> outer, List<Atom.Variable> scope) {
+        List<Guard> perThread = new ArrayList<>(outer);
+        StringJoiner uniform = new StringJoiner(" && ");
+        for (Guard guard : branch.guards()) {
+            if (guard.indices().flatMap(Index::atoms).anyMatch(threadIndices::contains)) {
+                perThread.add(guard);
+            } else {
+                uniform.add(names.condition(guard));
+            }
+        }
+        CodeBlock body = translate(branch.body(), perThread, scope);
+        return uniform.length() == 0
+                ? body
+                : CodeBlock.builder().beginControlFlow("if ($L)", uniform).add(body).endControlFlow().build();
+    }
+
+    private CodeBlock loop(Statement.For loop, List<Guard> guards, List<Atom.Variable> scope) {
+        CodeBlock.Builder code = CodeBlock.builder();
+        Optional<List<Region>> collapsed = LoopCollapse.of(loop, guards, kernel.geometry());
+        if (collapsed.isPresent()) {
+            collapsed.get().forEach(region -> code.add(region(region, scope)));
+            return code.build();
+        }
+        beginLoop(code, loop.variable());
+        code.add(translate(loop.body(), guards, Stream.concat(scope.stream(), Stream.of(loop.variable())).toList()));
+        return call("loop", scope, code.endControlFlow().build());
+    }
+
+    private CodeBlock region(Region region, List<Atom.Variable> scope) {
+        return call("region", scope, RegionJava.of(this, region));
+    }
+
+    /** Moves code to a method of its own: the JIT never compiles one of more than 8,000 bytes. */
+    private CodeBlock call(String prefix, List<Atom.Variable> scope, CodeBlock body) {
+        List<String> variables = scope.stream().map(variable -> JavaNames.of(variable.name())).toList();
+        String name = add(prefix, method -> {
+            variables.forEach(variable -> method.addParameter(names.indexType(), variable));
+            return method.addCode(body);
+        });
+        return CodeBlock.of("$L($L);\n", name, String.join(", ", variables));
+    }
+
+    String add(String prefix, UnaryOperator<MethodSpec.Builder> definition) {
+        String name = prefix + members++;
+        type.addMethod(definition.apply(MethodSpec.methodBuilder(name).addModifiers(Modifier.FINAL)).build());
+        return name;
+    }
+
+    String addCarrier(DType element) {
+        String name = "lanes" + members++;
+        addArray(element, name, RegionJava.MAX_LANES);
+        return name;
+    }
+
+    void beginLoop(CodeBlock.Builder code, Atom.Variable variable) {
+        code.beginControlFlow(
+                "for ($1T $2L = 0; $2L < $3L; $2L++)", names.indexType(), JavaNames.of(variable.name()), names.index(variable.extent()));
+    }
+
+    JavaNames names() {
+        return names;
+    }
+
+    boolean usesVectors() {
+        return vectors;
+    }
+
+    private void addArray(DType element, String name, long length) {
+        type.addField(FieldSpec.builder(JavaNames.array(element), name, Modifier.PRIVATE, Modifier.FINAL)
+                .initializer("new $T[$L]", JavaNames.type(element), length)
+                .build());
+    }
+
+    private void addConstant(TypeName constantType, String name, CodeBlock value) {
+        type.addField(FieldSpec.builder(constantType, name, Modifier.PRIVATE, Modifier.STATIC, Modifier.FINAL)
+                .initializer(value)
+                .build());
+    }
+
+    private static MethodSpec.Builder override(String name) {
+        return MethodSpec.methodBuilder(name).addAnnotation(Override.class).addModifiers(Modifier.PUBLIC);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.heddle.sim.internal.fast;
+
+import com.palantir.javapoet.ArrayTypeName;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.DType;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.IndexPrinter;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.Locale;
+import dev.heddle.ir.internal.Storage;
+import com.palantir.javapoet.TypeName;
+/** Java's spelling of one kernel's names, types and indices. */
+record JavaNames(Kernel kernel) {
+    /** A kernel's names get an underscore, which no keyword and none of the translation's own names end in. */
+    static String of(String name) {
+        return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
+    }
+
+    static String of(Buffer buffer) {
+        return of(buffer.name());
+    }
+
+    static TypeName type(DType type) {
+        return TypeName.get(Storage.elementClass(type));
+    }
+
+    static TypeName array(DType type) {
+        return ArrayTypeName.of(type(type));
+    }
+
+    TypeName indexType() {
+        return kernel.wide() ? TypeName.LONG : TypeName.INT;
+    }
+
+    String index(Index index) {
+        return printer().print(index);
+    }
+
+    String operand(Index index) {
+        return printer().operand(index);
+    }
+
+    /** The index as an array subscript, which is always an {@code int}. */
+    String subscript(Index index) {
+        return kernel.wide() ? "(int) " + operand(index) : index(index);
+    }
+
+    String condition(Guard guard) {
+        return switch (guard.condition()) {
+            case Guard.Less(Index value, Index limit) -> index(value) + " < " + index(limit);
+            case Guard.Elected(Buffer flag) -> of(flag) + "[0]";
+        };
+    }
+
+    private IndexPrinter printer() {
+        return new IndexPrinter(JavaNames::of, kernel.wide() ? "L" : "");
+    }
+}

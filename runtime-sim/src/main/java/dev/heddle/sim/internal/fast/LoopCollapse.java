@@ -1,0 +1,72 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.stream.Collectors;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Stream;
+import dev.heddle.codegen.internal.kernel.Value;
+/**
+ * Makes one row of lanes out of the threads and an innermost loop, where together they count through memory in order:
+ * 128 threads with 4 elements each are 512 lanes. In a block of one thread, the loop alone is the row.
+ */
+final class LoopCollapse {
+    private LoopCollapse() {}
+
+    /** The regions that stand for the whole loop, if there are any. */
+    static Optional<List<Region>> of(Statement.For loop, List<Guard> guards, Geometry geometry) {
+        if (!Statements.all(loop.body()).allMatch(LoopCollapse::isPlain)) {
+            return Optional.empty();
+        }
+        List<Region> regions = new ArrayList<>();
+        collect(loop.body(), guards, geometry, regions);
+        Atom.Variable thread = regions.getFirst().lane();
+        Index trips = loop.variable().extent();
+        Atom.Variable lane = new Atom.Variable(loop.variable().name(), thread.extent().times(trips));
+        Map<Atom, Index> trip = Map.of(loop.variable(), Index.of(lane).minus(Index.of(thread).times(trips)));
+        List<Region> collapsed = regions.stream()
+                .map(region -> region.along(lane, index -> index.substitute(trip)))
+                .toList();
+        boolean inOrder = collapsed.stream().flatMap(Region::indices).noneMatch(index -> index.uses(thread));
+        return inOrder && lanesAreIndependent(collapsed) ? Optional.of(collapsed) : Optional.empty();
+    }
+
+    private static boolean isPlain(Statement statement) {
+        return statement instanceof Statement.Let
+                || statement instanceof Statement.Store
+                || statement instanceof Statement.Declare
+                || statement instanceof Statement.If;
+    }
+
+    private static void collect(List<Statement> statements, List<Guard> guards, Geometry geometry, List<Region> regions) {
+        for (List<Statement> run : Runs.of(statements)) {
+            if (run.getFirst() instanceof Statement.If branch) {
+                collect(branch.body(), Stream.concat(guards.stream(), branch.guards().stream()).toList(), geometry, regions);
+            } else {
+                regions.add(Region.ofThreads(geometry, guards, run));
+            }
+        }
+    }
+
+    /** Trips may run in any order if, in each buffer that is written, each touches one element of its own. */
+    private static boolean lanesAreIndependent(List<Region> regions) {
+        Region any = regions.getFirst();
+        Set<Buffer> written = regions.stream().flatMap(region -> region.written().stream()).collect(Collectors.toSet());
+        List<Value.Load> accesses = regions.stream()
+                .flatMap(Region::accesses)
+                .filter(access -> written.contains(access.buffer()))
+                .distinct()
+                .toList();
+        return accesses.size() == written.size()
+                && accesses.stream().noneMatch(access -> access.index().minus(Index.of(any.lane())).uses(any.lane()));
+    }
+}

@@ -1,0 +1,114 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.stream.Collectors;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Stream;
+import dev.heddle.ir.internal.index.Term;
+import java.util.function.UnaryOperator;
+import dev.heddle.codegen.internal.kernel.Value;
+/**
+ * Straight-line statements with the guards around them, to be run for a row of lanes. Registers have become ordinary
+ * arrays, in which the threads' copies of one slot lie side by side.
+ *
+ * @param lane the variable that the row runs along
+ * @param rows the thread indices to loop over around the row, outermost first
+ */
+record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, List<Statement> statements) {
+    /** The lanes are the threads along the block's first dimension of any width. */
+    static Region ofThreads(Geometry geometry, List<Guard> guards, List<Statement> statements) {
+        List<Atom.Variable> launched = ParallelType.THREADS.stream()
+                .filter(dimension -> geometry.size(dimension) > 1)
+                .map(geometry::variable)
+                .toList();
+        List<Statement> flat = statements.stream().map(statement -> inArrays(statement, geometry)).toList();
+        return launched.isEmpty()
+                ? new Region(geometry.variable(ParallelType.TIDx), List.of(), guards, flat)
+                : new Region(launched.getFirst(), launched.subList(1, launched.size()).reversed(), guards, flat);
+    }
+
+    static Index inArray(Buffer buffer, Index index, Geometry geometry) {
+        return buffer.kind() == Buffer.Kind.REGISTERS
+                ? index.times(geometry.threads()).plus(geometry.linearIndex(ParallelType.THREADS))
+                : index;
+    }
+
+    private static Statement inArrays(Statement statement, Geometry geometry) {
+        Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
+                ? new Statement.Store(buffer, inArray(buffer, index, geometry), value)
+                : statement;
+        return Statements.withValues(own, value -> value instanceof Value.Load(Buffer buffer, Index index)
+                ? new Value.Load(buffer, inArray(buffer, index, geometry))
+                : value);
+    }
+
+    Region along(Atom.Variable newLane, UnaryOperator<Index> change) {
+        return new Region(
+                newLane,
+                rows,
+                guards.stream().map(guard -> guard.withIndices(change)).toList(),
+                Statements.withIndices(statements, change));
+    }
+
+    Stream<Index> indices() {
+        return Stream.concat(guards.stream().flatMap(Guard::indices), statements.stream().flatMap(Statements::indices));
+    }
+
+    /** Each load and store, as the load that would read the same element. */
+    Stream<Value.Load> accesses() {
+        return statements.stream()
+                .flatMap(statement -> statement instanceof Statement.Store store
+                        ? Stream.concat(Statements.values(store), Stream.of(new Value.Load(store.buffer(), store.index())))
+                        : Statements.values(statement))
+                .filter(Value.Load.class::isInstance)
+                .map(Value.Load.class::cast);
+    }
+
+    Set<Buffer> written() {
+        return statements.stream().flatMap(Statements::writes).collect(Collectors.toSet());
+    }
+
+    /** How far an index moves from one lane to the next, so long as no quotient in it changes. */
+    Index stride(Index index) {
+        Index stride = Index.ZERO;
+        for (Term term : index.terms()) {
+            for (Atom atom : term.factors()) {
+                List<Atom> others = new ArrayList<>(term.factors());
+                others.remove(atom);
+                stride = stride.plus(Index.sum(List.of(new Term(term.coefficient(), others))).times(stride(atom)));
+            }
+        }
+        return stride;
+    }
+
+    private Index stride(Atom atom) {
+        return switch (atom) {
+            case Atom.Size _, Atom.Quotient _ -> Index.ZERO;
+            case Atom.Variable variable -> variable.equals(lane) ? Index.ONE : Index.ZERO;
+            case Atom.Remainder remainder -> stride(remainder.dividend());
+        };
+    }
+
+    /** The divisions whose quotients change along the row. Between such changes, every index moves evenly. */
+    List<Atom.Remainder> wraps() {
+        return indices()
+                .flatMap(Index::atoms)
+                .flatMap(atom -> switch (atom) {
+                    case Atom.Size _, Atom.Variable _ -> Stream.<Atom.Remainder>empty();
+                    case Atom.Quotient(Index a, Index b) -> Stream.of(new Atom.Remainder(a, b));
+                    case Atom.Remainder remainder -> Stream.of(remainder);
+                })
+                .filter(division -> !stride(division.dividend()).equals(Index.ZERO))
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.heddle.sim.internal.fast;
+
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Guard;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.codegen.internal.kernel.Value;
+/**
+ * Runs a region for all of a block's threads. Each row is cut into stretches in which every index moves evenly. There,
+ * a guard admits a leading part of the lanes, so no loop over lanes tests anything.
+ */
+final class RegionJava {
+    /** The longest stretch, and so the length of the arrays between chunks. They should stay in the first cache. */
+    static final int MAX_LANES = 1024;
+
+    private final JavaKernel owner;
+    private final JavaNames names;
+    private final Region region;
+    private final CodeBlock.Builder code = CodeBlock.builder();
+
+    private RegionJava(JavaKernel owner, Region region) {
+        this.owner = owner;
+        this.names = owner.names();
+        this.region = region;
+    }
+
+    static CodeBlock of(JavaKernel owner, Region region) {
+        return new RegionJava(owner, region).build();
+    }
+
+    private CodeBlock build() {
+        region.rows().forEach(row -> owner.beginLoop(code, row));
+        String first = JavaNames.of(region.lane().name());
+        String end = names.operand(region.lane().extent());
+        code.addStatement("int count = 0");
+        code.beginControlFlow("for ($T $L = 0; $L < $L; $L += count)", names.indexType(), first, first, end, first);
+        code.addStatement("count = lanesWithin($L - $L, 1, $L)", end, first, MAX_LANES);
+        for (Atom.Remainder wrap : region.wraps()) {
+            limit("count", Index.of(wrap), wrap.divisor(), region.stride(wrap.dividend()));
+        }
+        code.addStatement("int active = count");
+        region.guards().forEach(this::guard);
+        code.beginControlFlow("if (active > 0)");
+        compute(new Dataflow(region, owner.usesVectors()));
+        code.endControlFlow().endControlFlow();
+        region.rows().forEach(_ -> code.endControlFlow());
+        return code.build();
+    }
+
+    private void guard(Guard guard) {
+        if (guard.condition() instanceof Guard.Less(Index value, Index limit) && !region.stride(value).equals(Index.ZERO)) {
+            limit("active", value, limit, region.stride(value));
+        } else {
+            code.addStatement("if (!($L)) continue", names.condition(guard));
+        }
+    }
+
+    private void limit(String lanes, Index value, Index bound, Index stride) {
+        code.addStatement(
+                "$L = lanesWithin($L - $L, $L, $L)", lanes, names.operand(bound), names.operand(value), names.index(stride), lanes);
+    }
+
+    private void compute(Dataflow dataflow) {
+        for (Node node : dataflow.uniform()) {
+            code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), uniform(node));
+        }
+        List<List<Node>> chunks = dataflow.chunks();
+        Map<Node, String> carriers = new HashMap<>();
+        chunks.stream()
+                .flatMap(chunk -> ChunkJava.imports(chunk).stream())
+                .filter(Node::isPerLane)
+                .forEach(node -> carriers.computeIfAbsent(node, _ -> owner.addCarrier(node.value.type())));
+        chunks.forEach(chunk -> code.add(new ChunkJava(names, region, chunk, carriers).addTo(owner)));
+    }
+
+    private CodeBlock uniform(Node node) {
+        if (node.value instanceof Value.Load(Buffer buffer, Index index)) {
+            return ScalarJava.loaded(buffer.type(), CodeBlock.of("$L[$L]", JavaNames.of(buffer), names.subscript(index)));
+        }
+        return node.value instanceof Value.OfIndex(Index index) ? CodeBlock.of("$L", names.index(index)) : node.computeScalar();
+    }
+}

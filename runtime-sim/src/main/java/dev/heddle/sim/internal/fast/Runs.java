@@ -1,0 +1,25 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import java.util.List;
+import dev.heddle.codegen.internal.kernel.Statement;
+/** Cuts a list of statements into straight-line runs, with each other statement on its own. */
+final class Runs {
+    private Runs() {}
+
+    static List<List<Statement>> of(List<Statement> statements) {
+        List<List<Statement>> runs = new ArrayList<>();
+        for (Statement statement : statements) {
+            if (isStraight(statement) && !runs.isEmpty() && isStraight(runs.getLast().getLast())) {
+                runs.getLast().add(statement);
+            } else if (!(statement instanceof Statement.Declare)) {
+                runs.add(new ArrayList<>(List.of(statement)));
+            }
+        }
+        return runs;
+    }
+
+    private static boolean isStraight(Statement statement) {
+        return statement instanceof Statement.Let || statement instanceof Statement.Store;
+    }
+}
