@@ -1,6 +1,7 @@
 package dev.heddle.codegen;
 
 import dev.heddle.schedule.Schedule;
+
 /** Something that runs kernels. Its threads and caches are its own, and closing it releases them. */
 public interface Backend extends AutoCloseable {
     /** Takes a snapshot of the schedule. Kernels are made, and cached, when the sizes are known. */

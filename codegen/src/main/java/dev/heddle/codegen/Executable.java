@@ -1,8 +1,9 @@
 package dev.heddle.codegen;
 
-import java.util.List;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
+import java.util.List;
+
 /** A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow. */
 public interface Executable {
     /** Runs on one argument for each of the fusion's inputs, and allocates the outputs. */

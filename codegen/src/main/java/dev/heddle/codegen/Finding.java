@@ -2,6 +2,7 @@ package dev.heddle.codegen;
 
 import java.util.List;
 import java.util.Locale;
+
 /**
  * A fault that a checked run met in a kernel.
  *
@@ -24,6 +25,7 @@ public record Finding(Kind kind, String kernel, String buffer, List<Long> block,
 
     @Override
     public String toString() {
-        return kernel + (block.isEmpty() ? "" : ", block " + block + ", thread " + thread) + ": " + kind + ": " + message;
+        return kernel + (block.isEmpty() ? "" : ", block " + block + ", thread " + thread) + ": " + kind + ": "
+                + message;
     }
 }

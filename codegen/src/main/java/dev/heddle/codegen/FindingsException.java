@@ -1,8 +1,9 @@
 package dev.heddle.codegen;
 
-import java.util.stream.Collectors;
 import dev.heddle.ir.internal.Internal;
 import java.util.List;
+import java.util.stream.Collectors;
+
 /** Thrown by a checked run that has findings, so that it fails a unit test. */
 @SuppressWarnings("serial") // Never serialised.
 public final class FindingsException extends RuntimeException {

@@ -1,6 +1,7 @@
 package dev.heddle.codegen;
 
 import java.util.List;
+
 /**
  * One kernel launch of a {@link Program}.
  *

@@ -1,24 +1,25 @@
 package dev.heddle.codegen;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.codegen.internal.cuda.CudaSignature;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.lower.GlobalBuffers;
+import dev.heddle.codegen.internal.lower.KernelBuilder;
+import dev.heddle.codegen.internal.passes.Passes;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
-import dev.heddle.codegen.internal.lower.GlobalBuffers;
-import dev.heddle.ir.internal.Internal;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.lower.KernelBuilder;
-import dev.heddle.schedule.internal.plan.KernelPlan;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.codegen.internal.passes.Passes;
-import dev.heddle.schedule.internal.plan.Planner;
-import dev.heddle.schedule.Schedule;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import dev.heddle.schedule.internal.plan.Planner;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
 /** The kernels that a schedule gives for one target and one set of sizes. It is immutable, and needs no device. */
 public final class Program {
     private final Fusion fusion;
@@ -30,7 +31,12 @@ public final class Program {
     private final List<Kernel> expanded;
 
     private Program(
-            Fusion fusion, String scheduleName, Target target, Signature signature, GlobalBuffers buffers, List<Kernel> collective) {
+            Fusion fusion,
+            String scheduleName,
+            Target target,
+            Signature signature,
+            GlobalBuffers buffers,
+            List<Kernel> collective) {
         this.fusion = fusion;
         this.scheduleName = scheduleName;
         this.target = target;
@@ -77,8 +83,12 @@ public final class Program {
         return expanded.stream()
                 .map(kernel -> new Launch(
                         new CudaSignature(kernel).name(),
-                        ParallelType.BLOCKS.stream().map(kernel.geometry()::size).toList(),
-                        ParallelType.THREADS.stream().map(kernel.geometry()::size).toList(),
+                        ParallelType.BLOCKS.stream()
+                                .map(kernel.geometry()::size)
+                                .toList(),
+                        ParallelType.THREADS.stream()
+                                .map(kernel.geometry()::size)
+                                .toList(),
                         new CudaSignature(kernel).dynamicSharedBytes()))
                 .toList();
     }
@@ -111,6 +121,12 @@ public final class Program {
     /** This program with its kernels changed, which is how tests plant faults for the checked simulator to find. */
     @Internal
     public Program rewritten(UnaryOperator<Kernel> change) {
-        return new Program(fusion, scheduleName, target, signature, buffers, collective.stream().map(change).toList());
+        return new Program(
+                fusion,
+                scheduleName,
+                target,
+                signature,
+                buffers,
+                collective.stream().map(change).toList());
     }
 }

@@ -2,10 +2,11 @@ package dev.heddle.codegen;
 
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.internal.Internal;
-import java.util.List;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Internal;
+import java.util.List;
+
 /** What one run gave. */
 public final class Result {
     private final Fusion fusion;

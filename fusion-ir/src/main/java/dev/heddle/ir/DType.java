@@ -1,6 +1,7 @@
 package dev.heddle.ir;
 
 import java.util.Locale;
+
 /** An element type. More will be added, so a switch over it outside Heddle needs a default. */
 public enum DType {
     BOOL(1),

@@ -1,12 +1,13 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.Operation;
 import java.util.Set;
+
 /**
  * Names the tensors that the user left unnamed, after the statement they serve and their operation: the sum in
  * {@code y = gelu(x + bias)} is {@code y_add}.

@@ -3,6 +3,7 @@ package dev.heddle.ir;
 import dev.heddle.ir.internal.Internal;
 import java.util.Locale;
 import java.util.Optional;
+
 /** Why a fusion, a schedule or an input was refused. */
 public record Diagnostic(Code code, String message, Optional<Location> location) {
     /** The kind of mistake. More may be added. */

@@ -1,9 +1,10 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Index;
 import org.jspecify.annotations.Nullable;
+
 /** The length of an axis: a number, or a symbol that is bound at run time. */
 public final class Extent implements Operand {
     static final Extent ONE = of(1);

@@ -1,20 +1,20 @@
 package dev.heddle.ir;
 
-import java.util.stream.Collectors;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.internal.index.Index;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.ir.internal.Internal;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.heddle.ir.internal.Operation;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to compute: inputs, operations and outputs. It is immutable, so one fusion can have many schedules. Two fusions
@@ -166,7 +166,8 @@ public final class Fusion {
                     graph.requireOwn(output);
                     Graph.requireTensor("return", output);
                     if (!seen.add(output)) {
-                        throw Code.NAME.error("`%s` is returned twice; return it once, or return a copy", output.name());
+                        throw Code.NAME.error(
+                                "`%s` is returned twice; return it once, or return a copy", output.name());
                     }
                 }
                 DerivedNames.assign(graph);

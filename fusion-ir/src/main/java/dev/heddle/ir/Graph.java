@@ -1,16 +1,16 @@
 package dev.heddle.ir;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Names;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Positions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The tensors of one fusion, in the order they were made. Each operation is checked as it is added. */
 final class Graph {
@@ -19,7 +19,8 @@ final class Graph {
     final Set<String> names = new HashSet<>();
 
     /** Where the next operation stands in a text, or null to take it from the call stack. */
-    @Nullable Location location;
+    @Nullable
+    Location location;
 
     boolean built;
 
@@ -90,7 +91,8 @@ final class Graph {
             List<Integer> reduced = Positions.distinct(axes, x.rank(), "`" + x + "`");
             List<Extent> shape = IntStream.range(0, x.rank())
                     .filter(axis -> keepdim || !reduced.contains(axis))
-                    .mapToObj(axis -> reduced.contains(axis) ? Extent.ONE : x.shape().get(axis))
+                    .mapToObj(axis ->
+                            reduced.contains(axis) ? Extent.ONE : x.shape().get(axis))
                     .toList();
             Spelling spelling = Spelling.of(reduction, x, "axes=" + reduced + (keepdim ? ", keepdim=true" : ""));
             return add(x.dtype(), shape, false, new Operation.Reduce(reduction, x, reduced, keepdim), spelling);

@@ -2,6 +2,7 @@ package dev.heddle.ir;
 
 import dev.heddle.ir.internal.Internal;
 import java.util.Optional;
+
 /** A refusal of the user's fusion, schedule or input. */
 @SuppressWarnings("serial") // Never serialised.
 public final class HeddleException extends RuntimeException {

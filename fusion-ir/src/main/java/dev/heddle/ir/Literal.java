@@ -3,6 +3,7 @@ package dev.heddle.ir;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Internal;
 import org.jspecify.annotations.Nullable;
+
 /** A number or truth value in an expression. It takes the element type of the other operand. */
 public final class Literal implements Operand {
     private final DType naturalType;
@@ -28,20 +29,20 @@ public final class Literal implements Operand {
     }
 
     /** The type that it has where there is no other operand. */
-    DType naturalType() {
+    @Internal
+    public DType naturalType() {
         return naturalType;
     }
 
     /** The value as an element of {@code type}, encoded as {@link Bits} describes. */
     @Internal
     public long bitsAs(DType type) {
-        boolean fits =
-                switch (type) {
-                    case BOOL -> naturalType == DType.BOOL;
-                    case I32 -> naturalType == DType.I64 && whole == (int) whole;
-                    case I64 -> naturalType == DType.I64;
-                    case F16, BF16, F32, F64 -> naturalType != DType.BOOL;
-                };
+        boolean fits = switch (type) {
+            case BOOL -> naturalType == DType.BOOL;
+            case I32 -> naturalType == DType.I64 && whole == (int) whole;
+            case I64 -> naturalType == DType.I64;
+            case F16, BF16, F32, F64 -> naturalType != DType.BOOL;
+        };
         if (!fits) {
             throw Diagnostic.Code.TYPE.error(
                     "%s is not a value of type %s; write one that is, or cast the other operand", this, type);
@@ -65,7 +66,10 @@ public final class Literal implements Operand {
     @Override
     public String toString() {
         if (naturalType == DType.F32) {
-            return Double.toString(real).replace("Infinity", "inf").replace("NaN", "nan").replace('E', 'e');
+            return Double.toString(real)
+                    .replace("Infinity", "inf")
+                    .replace("NaN", "nan")
+                    .replace('E', 'e');
         }
         return naturalType == DType.BOOL ? Boolean.toString(whole != 0) : Long.toString(whole);
     }

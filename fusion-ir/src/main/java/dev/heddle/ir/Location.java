@@ -3,6 +3,7 @@ package dev.heddle.ir;
 import dev.heddle.ir.internal.Internal;
 import java.util.Objects;
 import java.util.regex.Pattern;
+
 /**
  * A place in the user's Java or {@code .fusion} text.
  *
@@ -10,13 +11,15 @@ import java.util.regex.Pattern;
  * @param column counted from 1, or 0 where it is not known
  */
 public record Location(String file, int line, int column) {
-    private static final Pattern HEDDLE = Pattern.compile("(dev\\.heddle\\.(ir|schedule|codegen|sim|formats)|java)\\..*");
+    private static final Pattern HEDDLE =
+            Pattern.compile("(dev\\.heddle\\.(ir|schedule|codegen|sim|formats)|java)\\..*");
 
     /** The nearest line on the call stack that is not Heddle's own. */
     @Internal
     public static Location ofCaller() {
         return StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> !HEDDLE.matcher(frame.getClassName()).matches())
+                .walk(frames -> frames.filter(
+                                frame -> !HEDDLE.matcher(frame.getClassName()).matches())
                         .findFirst())
                 .map(frame -> new Location(
                         Objects.requireNonNullElse(frame.getFileName(), frame.getClassName()),

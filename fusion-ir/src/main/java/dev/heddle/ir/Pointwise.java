@@ -1,6 +1,7 @@
 package dev.heddle.ir;
 
 import java.util.Locale;
+
 /** The operations that work element by element. More will be added. */
 public enum Pointwise {
     NEG(1, Domain.NUMBERS),

@@ -3,6 +3,7 @@ package dev.heddle.ir;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Internal;
 import java.util.Locale;
+
 /** The ways to combine the elements along some axes. More may be added. */
 public enum Reduction {
     SUM(Pointwise.ADD),
@@ -26,13 +27,12 @@ public enum Reduction {
     /** The result over no elements, as {@link Bits}. */
     @Internal
     public long identity(DType type) {
-        double value =
-                switch (this) {
-                    case SUM, ANY -> 0;
-                    case PROD, ALL -> 1;
-                    case MAX -> Double.NEGATIVE_INFINITY;
-                    case MIN -> Double.POSITIVE_INFINITY;
-                };
+        double value = switch (this) {
+            case SUM, ANY -> 0;
+            case PROD, ALL -> 1;
+            case MAX -> Double.NEGATIVE_INFINITY;
+            case MIN -> Double.POSITIVE_INFINITY;
+        };
         return Bits.fromDouble(value, type);
     }
 

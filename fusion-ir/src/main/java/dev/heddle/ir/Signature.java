@@ -1,13 +1,13 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Internal;
 import java.util.Collections;
 import java.util.HashMap;
-import dev.heddle.ir.internal.Internal;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.ToLongFunction;
-import dev.heddle.ir.Diagnostic.Code;
+import org.jspecify.annotations.Nullable;
 
 /** What is known about a fusion's arguments before it runs: the size of every extent symbol. */
 public final class Signature {

@@ -1,11 +1,11 @@
 package dev.heddle.ir;
 
-import java.util.function.Function;
+import dev.heddle.ir.Diagnostic.Code;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Binds a fusion's symbols from the caller's sizes and arguments, and checks that they all agree. */
 final class SizeInference {
@@ -57,7 +57,8 @@ final class SizeInference {
 
     private void set(String symbol, long size) {
         if (!fusion.symbols.contains(symbol)) {
-            throw Code.NAME.error("`%s` is not an extent of `%s`, which has %s", symbol, fusion.name(), fusion.symbols());
+            throw Code.NAME.error(
+                    "`%s` is not an extent of `%s`, which has %s", symbol, fusion.name(), fusion.symbols());
         }
         if (size < 0) {
             throw Code.SHAPE.error("the extent `%s` is 0 or more, but was set to %d", symbol, size);

@@ -1,8 +1,9 @@
 package dev.heddle.ir;
 
-import java.util.stream.Collectors;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * The call that makes a tensor in {@code .fusion} text. A composite's last tensor is spelled as the composite, and its
  * inner tensors have no spelling.

@@ -1,15 +1,15 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.stream.Collectors;
 
 /** A fusion's extent symbols, their defaults, and which of them its operations make equal. */
 final class Symbols {
@@ -61,7 +61,8 @@ final class Symbols {
                 }
                 if (!known.equals(Extent.ONE)) {
                     String all = operands.stream().map(view -> "`" + view + "`").collect(Collectors.joining(" and "));
-                    equate(new Equality(known, extent, "axis " + (axis - rank) + " of " + all + " in " + operator, location));
+                    equate(new Equality(
+                            known, extent, "axis " + (axis - rank) + " of " + all + " in " + operator, location));
                 }
                 if (known.equals(Extent.ONE) || !extent.isSymbol()) {
                     shape.set(axis, extent);

@@ -1,11 +1,12 @@
 package dev.heddle.ir;
 
-import java.util.Arrays;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Storage;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import dev.heddle.ir.internal.Storage;
+
 /**
  * Values on the host, in row-major order. The {@code of} methods wrap the caller's array without copying it. A scalar
  * parameter is passed as a tensor of rank 0.
@@ -64,12 +65,11 @@ public final class Tensor {
         Tensor tensor = zeros(dtype, shape);
         SplittableRandom random = new SplittableRandom(seed);
         for (int i = 0; i < tensor.size; i++) {
-            long bits =
-                    switch (dtype) {
-                        case BOOL -> random.nextInt(2);
-                        case I32, I64 -> random.nextInt(-100, 101);
-                        case F16, BF16, F32, F64 -> Bits.fromDouble(random.nextGaussian(), dtype);
-                    };
+            long bits = switch (dtype) {
+                case BOOL -> random.nextInt(2);
+                case I32, I64 -> random.nextInt(-100, 101);
+                case F16, BF16, F32, F64 -> Bits.fromDouble(random.nextGaussian(), dtype);
+            };
             Storage.write(tensor.array, dtype, i, bits);
         }
         return tensor;

@@ -1,11 +1,12 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.internal.Internal;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Positions;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A tensor in a fusion: an element type, extents, and how it is computed. It holds no values. Operations check their
  * operands at once, and throw {@link HeddleException} on a mistake. Shapes broadcast as in NumPy, and negative axes
@@ -19,9 +20,12 @@ public final class TensorView implements Operand {
     private final boolean scalar;
     private final Operation operation;
     private final Location location;
-    @Nullable Spelling spelling;
 
-    @Nullable String name;
+    @Nullable
+    Spelling spelling;
+
+    @Nullable
+    String name;
 
     TensorView(Graph graph, DType dtype, List<Extent> shape, boolean scalar, Operation operation, Location location) {
         this.graph = graph;

@@ -1,9 +1,9 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Operation;
 import java.util.List;
 import java.util.Objects;
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** The rules for the element types of operands. */
 final class Types {

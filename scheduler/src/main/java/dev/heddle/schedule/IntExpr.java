@@ -2,9 +2,10 @@ package dev.heddle.schedule;
 
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.internal.Internal;
-import java.util.function.LongBinaryOperator;
 import java.util.Map;
+import java.util.function.LongBinaryOperator;
 import java.util.function.ToLongFunction;
+
 /** An integer that may depend on a schedule's parameters. See {@link Schedule#parameter}. */
 public final class IntExpr {
     private final String text;
@@ -25,7 +26,8 @@ public final class IntExpr {
         return new IntExpr(name, false, parameters -> {
             Long value = parameters.get(name);
             if (value == null) {
-                throw Diagnostic.Code.NAME.error("`%s` is a parameter of another schedule; declare it on this one", name);
+                throw Diagnostic.Code.NAME.error(
+                        "`%s` is a parameter of another schedule; declare it on this one", name);
             }
             return value;
         });
@@ -54,7 +56,8 @@ public final class IntExpr {
             try {
                 return function.applyAsLong(evaluate(parameters), other.evaluate(parameters));
             } catch (ArithmeticException e) {
-                throw Diagnostic.Code.SCHEDULE.error("`%s` has no value with %s: %s", combined, parameters, e.getMessage());
+                throw Diagnostic.Code.SCHEDULE.error(
+                        "`%s` has no value with %s: %s", combined, parameters, e.getMessage());
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.heddle.schedule;
 
 import dev.heddle.ir.internal.Internal;
 import java.util.List;
+
 /** How the trips of a loop are run. More may be added. */
 public enum ParallelType {
     BIDx,

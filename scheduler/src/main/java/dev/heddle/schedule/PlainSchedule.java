@@ -1,14 +1,15 @@
 package dev.heddle.schedule;
 
-import java.util.Arrays;
-import java.util.Comparator;
-import dev.heddle.schedule.internal.Folding;
 import dev.heddle.ir.Fusion;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.heddle.schedule.internal.Folding;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * Spreads each reduction and each output over the grid on its own, and folds everything else into them. It is written
  * with the public primitives alone, so it prints as text that can be edited.

@@ -1,27 +1,27 @@
 package dev.heddle.schedule;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.internal.InitialStages;
-import dev.heddle.ir.internal.Internal;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Map;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;
+import dev.heddle.schedule.internal.InitialStages;
 import dev.heddle.schedule.internal.NestPrinter;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Stepper;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to compute a fusion. A schedule changes speed and never results, apart from the order in which a floating-point
@@ -68,7 +68,9 @@ public final class Schedule {
 
     public Stage stage(TensorView tensor) {
         if (!fusion.tensors().contains(tensor)) {
-            throw Code.NAME.error("`%s` is no tensor of `%s`", tensor, fusion.name()).at(Location.ofCaller());
+            throw Code.NAME
+                    .error("`%s` is no tensor of `%s`", tensor, fusion.name())
+                    .at(Location.ofCaller());
         }
         return stage(tensor.name());
     }

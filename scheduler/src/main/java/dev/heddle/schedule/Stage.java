@@ -1,11 +1,12 @@
 package dev.heddle.schedule;
 
 import dev.heddle.ir.Diagnostic;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Optional;
 import dev.heddle.schedule.internal.Step;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * One tensor of a {@link Schedule}, with the primitives that change its loops. Its loop axes start as the tensor's own
  * axes; a reduction's are its operand's, with the reduced ones written {@code r} below. Negative axes count from the

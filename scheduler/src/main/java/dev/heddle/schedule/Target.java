@@ -1,6 +1,7 @@
 package dev.heddle.schedule;
 
 import java.util.Locale;
+
 /** The device whose limits a program must fit. More will be added. */
 public enum Target {
     SM_80(163),

@@ -1,6 +1,7 @@
 package dev.heddle.ir.internal;
 
 import dev.heddle.ir.DType;
+
 /**
  * One element in a {@code long}: 0 or 1 for {@code bool}, a sign-extended integer, the bits of a {@code double} for
  * {@code f64}, and the bits of a {@code float} for the other floats, the half-precision ones included.

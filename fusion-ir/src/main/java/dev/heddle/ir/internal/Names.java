@@ -1,8 +1,9 @@
 package dev.heddle.ir.internal;
 
 import dev.heddle.ir.Diagnostic;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+
 /** The rule for the names of tensors, symbols, parameters, fusions and schedules. */
 public final class Names {
     public static final Set<String> RESERVED =

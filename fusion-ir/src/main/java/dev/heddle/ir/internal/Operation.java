@@ -1,11 +1,12 @@
 package dev.heddle.ir.internal;
 
 import dev.heddle.ir.DType;
-import java.util.List;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
+import java.util.List;
+
 /** How a tensor is computed. Axes are checked and not negative. */
 public sealed interface Operation {
     record Input() implements Operation {}
@@ -25,14 +26,13 @@ public sealed interface Operation {
     record View(TensorView operand, List<Integer> resultAxes) implements Operation {}
 
     default List<TensorView> tensors() {
-        List<Operand> operands =
-                switch (this) {
-                    case Input _ -> List.of();
-                    case Apply apply -> apply.operands();
-                    case Cast cast -> List.of(cast.operand());
-                    case Reduce reduce -> List.of(reduce.operand());
-                    case View view -> List.of(view.operand());
-                };
+        List<Operand> operands = switch (this) {
+            case Input _ -> List.of();
+            case Apply apply -> apply.operands();
+            case Cast cast -> List.of(cast.operand());
+            case Reduce reduce -> List.of(reduce.operand());
+            case View view -> List.of(view.operand());
+        };
         return operands.stream()
                 .filter(TensorView.class::isInstance)
                 .map(TensorView.class::cast)

@@ -1,9 +1,10 @@
 package dev.heddle.ir.internal;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+
 /** Checks lists of axis positions, in which a negative one counts from the end. */
 public final class Positions {
     private Positions() {}
@@ -13,9 +14,7 @@ public final class Positions {
         if (axis < -rank || axis >= rank) {
             throw Diagnostic.Code.AXIS.error(
                     "axis %d is out of range for %s, which has %s",
-                    axis,
-                    owner,
-                    rank == 0 ? "no axes" : "axes 0 to " + (rank - 1) + " (or " + -rank + " to -1)");
+                    axis, owner, rank == 0 ? "no axes" : "axes 0 to " + (rank - 1) + " (or " + -rank + " to -1)");
         }
         return (int) (axis < 0 ? axis + rank : axis);
     }

@@ -1,9 +1,10 @@
 package dev.heddle.ir.internal;
 
-import java.util.Arrays;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+import java.util.Arrays;
 import java.util.stream.LongStream;
+
 /** The Java arrays that hold each element type, read and written as {@link Bits}. */
 public final class Storage {
     /** The longest array that every JVM allocates. */

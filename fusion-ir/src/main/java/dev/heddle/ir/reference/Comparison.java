@@ -1,6 +1,7 @@
 package dev.heddle.ir.reference;
 
 import java.util.Optional;
+
 /**
  * How one output compares with the reference.
  *

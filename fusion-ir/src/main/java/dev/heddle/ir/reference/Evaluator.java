@@ -1,19 +1,20 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
-import java.util.HashMap;
-import java.util.List;
 import dev.heddle.ir.Literal;
-import java.util.Map;
-import java.util.Objects;
 import dev.heddle.ir.Operand;
-import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Operation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
 /** Evaluates each tensor that an output needs, in order, and lets go of each after its last use. */
 final class Evaluator {
     private final Signature signature;
@@ -51,7 +52,8 @@ final class Evaluator {
         return switch (tensor.operation()) {
             case Operation.Input _ -> valuesOf(tensor);
             case Operation.Apply apply -> apply(apply, Values.zeros(tensor.dtype(), shape));
-            case Operation.Cast cast -> cast(valuesOf(cast.operand(), cast.from()), Values.zeros(tensor.dtype(), shape));
+            case Operation.Cast cast ->
+                cast(valuesOf(cast.operand(), cast.from()), Values.zeros(tensor.dtype(), shape));
             case Operation.Reduce reduce -> Reductions.evaluate(reduce, valuesOf(reduce.operand()), shape);
             case Operation.View view -> view(view, Values.zeros(tensor.dtype(), shape));
         };

@@ -1,9 +1,10 @@
 package dev.heddle.ir.reference;
 
 import dev.heddle.ir.DType;
-import java.util.EnumSet;
 import dev.heddle.ir.Pointwise;
+import java.util.EnumSet;
 import java.util.Set;
+
 /** Carries slack through one pointwise operation, by trying it at the ends of each operand's interval. */
 final class PointwiseSlack {
     /** How far a backend's transcendental function may be from the exact one. */

@@ -1,11 +1,12 @@
 package dev.heddle.ir.reference;
 
-import java.util.Arrays;
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
-import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.Reduction;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Storage;
+import java.util.Arrays;
+
 /** Evaluates a reduction, with the slack that another order of combining needs. */
 final class Reductions {
     private final Reduction reduction;
@@ -72,7 +73,8 @@ final class Reductions {
         result.setBits(position, Bits.fromDouble(total, result.dtype));
         if (Double.isFinite(total)) {
             // A plain loop is a valid schedule, and its errors can lean one way, so its drift is always allowed.
-            double slack = inherited + rounding(count, total, magnitudes) + 1.5 * Values.distance(roundedEachStep, total);
+            double slack =
+                    inherited + rounding(count, total, magnitudes) + 1.5 * Values.distance(roundedEachStep, total);
             result.setSlack(position, slack == 0 ? 0 : slack + Values.ulp(total, result.dtype));
         }
     }

@@ -1,14 +1,14 @@
 package dev.heddle.ir.reference;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
-import java.util.stream.IntStream;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.internal.Bits;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import dev.heddle.ir.Tensor;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 
 /** A fusion's outputs as the language defines them, computed with no schedule, and a judge of other backends. */
@@ -28,7 +28,9 @@ public final class Reference {
 
     /** Copies of the outputs, in the fusion's order. */
     public List<Tensor> outputs() {
-        return outputs.stream().map(values -> values.tensor().cast(values.dtype)).toList();
+        return outputs.stream()
+                .map(values -> values.tensor().cast(values.dtype))
+                .toList();
     }
 
     /** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */

@@ -1,10 +1,11 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.ir.internal.Storage;
 import dev.heddle.ir.Tensor;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Storage;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One tensor in the reference evaluator. Beside each element is its slack: how far a correct kernel may be from it,
  * given that it may add in another order and has its own transcendental functions.

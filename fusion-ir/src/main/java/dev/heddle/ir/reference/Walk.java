@@ -1,6 +1,7 @@
 package dev.heddle.ir.reference;
 
 import java.util.function.IntUnaryOperator;
+
 /** Visits a shape in row-major order, keeping the matching position in another array. */
 final class Walk {
     private final long[] shape;

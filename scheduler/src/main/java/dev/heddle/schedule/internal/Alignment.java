@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.HashMap;
 import dev.heddle.ir.internal.index.Index;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /**
  * Which of a producer's loop axes are provably at the same coordinate as a reader's, along one edge. It belongs to the
  * edge and not to the tensors, because one vector may be read both as a row and as a column.
@@ -28,7 +29,8 @@ public final class Alignment {
             chosen.putAll(trial);
         }
         return aligned
-                || (producerAxis.extent().equals(Index.ONE) && readerAxis.extent().equals(Index.ONE));
+                || (producerAxis.extent().equals(Index.ONE)
+                        && readerAxis.extent().equals(Index.ONE));
     }
 
     private boolean matches(Axis mine, Axis theirs, Map<Axis, Axis> trial) {
@@ -60,7 +62,8 @@ public final class Alignment {
             case Axis.Borrowed _ -> chosen.getOrDefault(mine, new Axis.First(mine.extent()));
             case Axis.Piece piece -> piece.of(inReader(piece.split().whole()));
             case Axis.Merged merged -> new Axis.Merged(inReader(merged.outer()), inReader(merged.inner()));
-            case Axis.Root _, Axis.First _ -> throw new IllegalArgumentException("a reduced axis has no reader: " + mine);
+            case Axis.Root _, Axis.First _ ->
+                throw new IllegalArgumentException("a reduced axis has no reader: " + mine);
         };
     }
 }

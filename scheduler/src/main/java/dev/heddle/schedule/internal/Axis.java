@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.Collection;
 import dev.heddle.ir.internal.index.Index;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * An axis of a stage, as the tree of splits and merges that made it. Two axes of one stage are equal exactly when they
  * were made the same way.
@@ -29,7 +30,8 @@ public sealed interface Axis {
         }
 
         public Piece inner() {
-            return new Piece(this, false, fixesInner ? Index.of(factor) : whole.extent().ceilDiv(factor));
+            return new Piece(
+                    this, false, fixesInner ? Index.of(factor) : whole.extent().ceilDiv(factor));
         }
     }
 

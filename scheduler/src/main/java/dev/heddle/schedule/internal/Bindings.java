@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.internal.Positions;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Positions;
+import dev.heddle.schedule.ParallelType;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The primitives that bind loops to blocks and threads. */
 final class Bindings {
@@ -40,7 +40,8 @@ final class Bindings {
         Reach reach = new Reach(stages);
         for (Loop loop : model.loops()) {
             if (loop.binding().isParallel()) {
-                reach.of(model, loop.axis()).forEach((name, axis) -> bindLike(stages, stages.get(name), axis, loop.binding()));
+                reach.of(model, loop.axis())
+                        .forEach((name, axis) -> bindLike(stages, stages.get(name), axis, loop.binding()));
             }
         }
     }

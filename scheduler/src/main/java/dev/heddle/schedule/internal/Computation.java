@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.List;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
+import java.util.List;
+
 /** How a stage gets its values. */
 public sealed interface Computation {
     record Input(TensorView parameter) implements Computation {}

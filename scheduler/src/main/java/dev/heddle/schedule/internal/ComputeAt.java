@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** The computeAt primitive: checks its arguments, and finds the deepest legal position when the one asked is not. */
 final class ComputeAt {

@@ -1,6 +1,7 @@
 package dev.heddle.schedule.internal;
 
 import java.util.List;
+
 /**
  * The axes that a stage's loops are made from.
  *

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+
 /** Folds unnamed pointwise stages into their consumers, once for each place that they are read at. */
 public final class Folding {
     private final Stages stages;
@@ -43,7 +44,8 @@ public final class Folding {
             Source source = pending.element();
             if (computed.containsKey(source)) {
                 pending.pop();
-            } else if (source instanceof Source.Read read && stages.get(read.producer()).isFolded()) {
+            } else if (source instanceof Source.Read read
+                    && stages.get(read.producer()).isFolded()) {
                 StageState folded = stages.get(read.producer());
                 List<Source> operands = operandsAt(folded, read.at());
                 if (computed.keySet().containsAll(operands)) {

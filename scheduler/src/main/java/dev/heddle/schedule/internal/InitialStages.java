@@ -1,20 +1,21 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Literal;
+import dev.heddle.ir.Operand;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.List;
-import dev.heddle.ir.Literal;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.Operand;
-import dev.heddle.ir.internal.Operation;
-import java.util.Optional;
-import dev.heddle.ir.Pointwise;
-import java.util.Set;
-import dev.heddle.ir.TensorView;
+
 /** Gives each tensor of a fusion a stage with a serial loop nest of its own. */
 public final class InitialStages {
     private final Fusion fusion;
@@ -115,7 +116,8 @@ public final class InitialStages {
 
     private List<Axis> rootsOf(TensorView tensor) {
         return IntStream.range(0, tensor.rank())
-                .<Axis>mapToObj(axis -> new Axis.Root(axis, fusion.canonical(tensor.shape().get(axis))))
+                .<Axis>mapToObj(axis ->
+                        new Axis.Root(axis, fusion.canonical(tensor.shape().get(axis))))
                 .toList();
     }
 

@@ -1,7 +1,7 @@
 package dev.heddle.schedule.internal;
 
-import java.util.List;
 import dev.heddle.ir.Diagnostic.Code;
+import java.util.List;
 
 /** The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. */
 final class Legality {
@@ -25,7 +25,8 @@ final class Legality {
             Loop loop = producer.loops().get(position);
             if (producer.reduces(loop)) {
                 throw Code.SCHEDULE.error(
-                        "`%s` would read `%s` inside axis %d, before that reduction ends", reader.name(), producer, position);
+                        "`%s` would read `%s` inside axis %d, before that reduction ends",
+                        reader.name(), producer, position);
             }
             if (!alignment.align(loop.axis(), reader.loops().get(position).axis())) {
                 throw Code.SCHEDULE.error(

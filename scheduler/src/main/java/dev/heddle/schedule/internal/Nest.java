@@ -1,15 +1,16 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.heddle.ir.Diagnostic;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Tasks arranged in their loops, each after what it reads. */
 public sealed interface Nest {
     List<Task> tasks();

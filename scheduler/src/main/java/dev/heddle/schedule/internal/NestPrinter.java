@@ -1,6 +1,7 @@
 package dev.heddle.schedule.internal;
 
 import java.util.stream.Collectors;
+
 /** Prints the scheduled loop nests, before anything is lowered. */
 public final class NestPrinter {
     private NestPrinter() {}
@@ -18,7 +19,8 @@ public final class NestPrinter {
                 around.body().forEach(inner -> print(inner, indent + "  ", text));
             }
             case Nest.Innermost(Task task) -> {
-                Object function = task.stage().computation() instanceof Computation.Reduce reduce ? reduce.reduction() : "f";
+                Object function =
+                        task.stage().computation() instanceof Computation.Reduce reduce ? reduce.reduction() : "f";
                 String operands = task.reads().stream()
                         .map(Source.Read::producer)
                         .distinct()

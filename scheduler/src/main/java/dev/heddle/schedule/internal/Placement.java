@@ -1,18 +1,18 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.ParallelType;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
-import dev.heddle.ir.HeddleException;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.ParallelType;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Moves a stage, all between it and a consumer, and their other consumers into that consumer's outermost loops. */
 final class Placement {
@@ -69,7 +69,12 @@ final class Placement {
         List<Axis> roots = target.domain().roots();
         Reach reach = new Reach(stages);
         for (int position = 0; position < depth; position++) {
-            for (Axis root : target.loops().get(position).axis().lineage(roots).filter(roots::contains).toList()) {
+            for (Axis root : target.loops()
+                    .get(position)
+                    .axis()
+                    .lineage(roots)
+                    .filter(roots::contains)
+                    .toList()) {
                 Map<String, Axis> reached = reach.of(target, root);
                 for (String mover : movers) {
                     if (reduces(stages.get(mover), reached)) {
@@ -87,10 +92,13 @@ final class Placement {
         }
         Axis axis = reached.get(stage.name());
         if (axis != null) {
-            return axis.lineage(List.of()).noneMatch(stage.domain().own()::contains) || stage.domain().reduces(axis);
+            return axis.lineage(List.of()).noneMatch(stage.domain().own()::contains)
+                    || stage.domain().reduces(axis);
         }
         StageState operand = stages.get(reduce.operand().producer());
-        return operand.computation() instanceof Computation.Reduce inner && inner.isPartial() && reduces(operand, reached);
+        return operand.computation() instanceof Computation.Reduce inner
+                && inner.isPartial()
+                && reduces(operand, reached);
     }
 
     /** Keeps as many of the stage's axes as all of its readers agree on. Along the rest, it is recomputed. */
@@ -105,7 +113,8 @@ final class Placement {
                 .toList();
         Reader model = readers.getFirst();
         List<Axis> wanted = subsetsLargestFirst(stage.domain().own())
-                .map(kept -> outermost(model.stage(), new Translation(model.read().at(), kept)))
+                .map(kept ->
+                        outermost(model.stage(), new Translation(model.read().at(), kept)))
                 .filter(axes -> keepsSharedLoops(stage, axes))
                 .filter(axes -> readers.stream().allMatch(reader -> serves(stage, axes, reader)))
                 .findFirst()
@@ -118,7 +127,8 @@ final class Placement {
                 .filter(candidate -> candidate.producer().equals(producer.name()))
                 .findFirst()
                 .orElseThrow();
-        List<Axis> wanted = outermost(producer, new Translation(producer.domain().own(), read.at()));
+        List<Axis> wanted =
+                outermost(producer, new Translation(producer.domain().own(), read.at()));
         if (!keepsSharedLoops(sibling, wanted)) {
             throw alreadyShared(sibling);
         }
@@ -151,7 +161,8 @@ final class Placement {
     private boolean serves(StageState stage, List<Axis> axes, Reader reader) {
         Alignment alignment = new Alignment(stage, reader.read());
         return IntStream.range(0, depth)
-                .allMatch(position -> alignment.align(axes.get(position), reader.stage().loops().get(position).axis()));
+                .allMatch(position -> alignment.align(
+                        axes.get(position), reader.stage().loops().get(position).axis()));
     }
 
     /** Copies of {@code axes} in which those that are left out are replaced by {@link Axis#UNIT}. */

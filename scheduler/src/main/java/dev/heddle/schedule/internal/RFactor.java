@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.IntStream;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Positions;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.ir.internal.Positions;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Cuts a reduction into a stage of partial results and a stage that combines them. */
 public record RFactor(StageState partial, StageState rest) {
@@ -29,7 +29,8 @@ public record RFactor(StageState partial, StageState rest) {
         for (int position : positions) {
             if (!reductionAxes.contains(position)) {
                 throw Code.SCHEDULE.error(
-                        "axis %d of `%s` is no reduction axis, so it cannot be factored; try %s", position, stage, works);
+                        "axis %d of `%s` is no reduction axis, so it cannot be factored; try %s",
+                        position, stage, works);
             }
         }
         if (positions.isEmpty() || positions.size() == reductionAxes.size()) {
@@ -39,9 +40,10 @@ public record RFactor(StageState partial, StageState rest) {
         }
         RFactor parts = cut(stage, positions.stream().map(stage.loops()::get).toList(), name);
         stages.insertBefore(stage.name(), parts.partial());
-        stages.put(parts.rest().withLoops(parts.rest().loops().stream()
-                .map(loop -> stages.newLoop(loop.axis()).bound(loop.binding()))
-                .toList()));
+        stages.put(parts.rest()
+                .withLoops(parts.rest().loops().stream()
+                        .map(loop -> stages.newLoop(loop.axis()).bound(loop.binding()))
+                        .toList()));
     }
 
     /** Both halves still have the stage's loop ids. Producers placed in those loops belong with the partial one. */

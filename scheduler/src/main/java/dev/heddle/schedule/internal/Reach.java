@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /** Follows an axis from one stage through the whole graph. Each stage gets it by the shortest route. */
 final class Reach {
     private record Visit(String stage, Axis axis) {}

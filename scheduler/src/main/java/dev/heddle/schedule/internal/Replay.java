@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Gives a stage some wanted axes as its outermost loops. Transforms that match stay, and those that conflict go. */
 final class Replay {
@@ -45,7 +45,10 @@ final class Replay {
     private void make(Axis axis) {
         switch (axis) {
             case Axis.Borrowed _ -> loops.add(stages.newLoop(axis));
-            case Axis.Piece piece -> replace(axis.sources(), List.of(piece.split().outer(), piece.split().inner()));
+            case Axis.Piece piece ->
+                replace(
+                        axis.sources(),
+                        List.of(piece.split().outer(), piece.split().inner()));
             case Axis.Merged merged -> {
                 if (stage.domain().reduces(merged.outer()) != stage.domain().reduces(merged.inner())) {
                     throw cannot("it would merge a reduction axis with another kind");

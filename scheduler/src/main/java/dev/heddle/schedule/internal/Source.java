@@ -3,6 +3,7 @@ package dev.heddle.schedule.internal;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Index;
 import java.util.List;
+
 /** An operand of a stage. */
 public sealed interface Source {
     /** @param at for each of the producer's own axes, the reader's axis that gives the coordinate */

@@ -1,12 +1,13 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.DType;
+import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
+import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.TensorView;
+
 /**
  * One tensor of a schedule, and its loops.
  *

@@ -1,16 +1,17 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.schedule.ParallelType;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.ParallelType;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+
 /** All the stages of a schedule, each after its producers. A step works on a copy, so a refusal changes nothing. */
 public final class Stages {
     private final List<String> order;
@@ -44,7 +45,9 @@ public final class Stages {
         if (stage == null) {
             throw Diagnostic.Code.NAME.error(
                     "there is no tensor `%s`; the tensors are %s%s",
-                    name, String.join(", ", order.subList(0, Math.min(order.size(), 30))), order.size() > 30 ? ", ..." : "");
+                    name,
+                    String.join(", ", order.subList(0, Math.min(order.size(), 30))),
+                    order.size() > 30 ? ", ..." : "");
         }
         return stage;
     }
@@ -70,7 +73,9 @@ public final class Stages {
         Map<String, Set<String>> consumers = new HashMap<>();
         for (StageState stage : all()) {
             for (Source.Read read : stage.computation().reads()) {
-                consumers.computeIfAbsent(read.producer(), _ -> new LinkedHashSet<>()).add(stage.name());
+                consumers
+                        .computeIfAbsent(read.producer(), _ -> new LinkedHashSet<>())
+                        .add(stage.name());
             }
         }
         return consumers;

@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.schedule.IntExpr;
+import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
+
 /** One statement of a schedule. Stages go by name, so that a step can be printed and replayed. */
 public sealed interface Step {
     String stage();
@@ -25,14 +26,23 @@ public sealed interface Step {
     default String print() {
         return switch (this) {
             case Split split ->
-                "%s.split(%s, %s%s)".formatted(stage(), split.axis(), split.factor(), split.inner() ? "" : ", inner=false");
+                "%s.split(%s, %s%s)"
+                        .formatted(stage(), split.axis(), split.factor(), split.inner() ? "" : ", inner=false");
             case Merge merge ->
-                "%s.merge(%s%s)".formatted(stage(), merge.outer(), merge.inner().map(inner -> ", " + inner).orElse(""));
+                "%s.merge(%s%s)"
+                        .formatted(
+                                stage(),
+                                merge.outer(),
+                                merge.inner().map(inner -> ", " + inner).orElse(""));
             case Reorder reorder -> "%s.reorder(%s)".formatted(stage(), reorder.order());
             case Factor factor -> "%s = %s.rFactor(%s)".formatted(factor.partial(), stage(), factor.axes());
             case Place place ->
                 "%s.computeAt(%s, %s%s)"
-                        .formatted(stage(), place.consumer(), place.position(), place.bestEffort() ? ", bestEffort=true" : "");
+                        .formatted(
+                                stage(),
+                                place.consumer(),
+                                place.position(),
+                                place.bestEffort() ? ", bestEffort=true" : "");
             case Parallelize bind -> "%s.axis(%s).parallelize(%s)".formatted(stage(), bind.axis(), bind.binding());
             case ParallelizeAllLike _ -> stage() + ".parallelizeAllLike()";
         };

@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.IntExpr;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Carries out one step on a copy of the stages. */
 public final class Stepper {
@@ -38,21 +38,26 @@ public final class Stepper {
         }
         switch (step) {
             case Step.Split split ->
-                Transforms.split(stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
-            case Step.Merge merge -> Transforms.merge(stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
+                Transforms.split(
+                        stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
+            case Step.Merge merge ->
+                Transforms.merge(
+                        stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
             case Step.Reorder reorder -> Transforms.reorder(stages, stage, axes(reorder.order()));
             case Step.Factor factor -> RFactor.apply(stages, stage, axes(factor.axes()), unused(factor.partial()));
             case Step.Parallelize bind -> Bindings.parallelize(stages, stage, axis(bind.axis()), bind.binding());
             case Step.ParallelizeAllLike _ -> Bindings.parallelizeAllLike(stages, stage);
             case Step.Place place -> {
-                return ComputeAt.apply(stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
+                return ComputeAt.apply(
+                        stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
             }
         }
         return stages;
     }
 
     private StageState name(String name) {
-        if (fusion.tensors().stream().anyMatch(tensor -> tensor.isScalar() && tensor.name().equals(name))) {
+        if (fusion.tensors().stream()
+                .anyMatch(tensor -> tensor.isScalar() && tensor.name().equals(name))) {
             throw Code.TYPE.error("`%s` is a scalar, and only tensors are scheduled", name);
         }
         stages.put(stages.get(name).markedNamed());
@@ -60,7 +65,9 @@ public final class Stepper {
     }
 
     private String unused(String name) {
-        if (stages.names().contains(Names.check(name)) || fusion.symbols().contains(name) || parameters.containsKey(name)) {
+        if (stages.names().contains(Names.check(name))
+                || fusion.symbols().contains(name)
+                || parameters.containsKey(name)) {
             throw Code.NAME.error("`%s` is already defined; a name is assigned once, so choose another", name);
         }
         return name;

@@ -1,8 +1,9 @@
 package dev.heddle.schedule.internal;
 
-import java.util.List;
 import dev.heddle.ir.Pointwise;
+import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * A stage that gets loops of its own, with the stages folded into it.
  *

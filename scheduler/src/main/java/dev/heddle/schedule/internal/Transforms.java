@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Positions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.ir.internal.Positions;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** The primitives that change one stage's loop axes. */
 final class Transforms {

@@ -3,6 +3,7 @@ package dev.heddle.schedule.internal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /**
  * Carries axes across one producer-consumer edge, in either direction, by replaying their splits and merges on the
  * other side. What the other side lacks is borrowed. Borrowed axes are numbered in order of first use, so the same

@@ -1,15 +1,16 @@
 package dev.heddle.codegen.internal.cuda;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.stream.Collectors;
-import dev.heddle.ir.DType;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
 import java.util.List;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Value;
+import java.util.stream.Collectors;
+
 /** Spells values, with no more parentheses than C++ or a careful reader needs. */
 final class CudaExpressions {
     /** How tightly an expression binds, loosest first. */
@@ -89,8 +90,8 @@ final class CudaExpressions {
             case Value.Convert convert -> convert(convert);
             case Value.Shuffle(Value moved, Index mask) -> {
                 boolean truth = moved.type() == DType.BOOL;
-                String call = "__shfl_xor_sync(0xffffffff, " + (truth ? cast("int", spell(moved)).text() : value(moved))
-                        + ", " + index(mask) + ")";
+                String call = "__shfl_xor_sync(0xffffffff, "
+                        + (truth ? cast("int", spell(moved)).text() : value(moved)) + ", " + index(mask) + ")";
                 yield truth ? cast("bool", atom(call)) : atom(call);
             }
             case Value.ArrivesLast(Buffer counters, Index index, Index count) -> {
@@ -128,10 +129,12 @@ final class CudaExpressions {
         String suffix = type == DType.F32 ? "f" : "";
         return switch (apply.operator()) {
             case COPY -> a;
-            case NEG -> type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
+            case NEG ->
+                type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
             case ABS -> call(type.isFloat() ? "fabs" + suffix : helper(Helper.ABS), operands);
             case RELU -> call(helper(type.isFloat() ? Helper.FMAX : Helper.MAX), List.of(a, zero));
-            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW -> call(apply.operator() + suffix, operands);
+            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW ->
+                call(apply.operator() + suffix, operands);
             case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case SIGMOID -> call(helper(Helper.SIGMOID), operands);
             case NOT -> new Text((type == DType.BOOL ? "!" : "~") + a.atLeast(Binding.ATOM), Binding.LOOSE);
@@ -153,7 +156,8 @@ final class CudaExpressions {
             case XOR -> loose(a, type == DType.BOOL ? "!=" : "^", b);
             case WHERE ->
                 new Text(
-                        a.atLeast(Binding.SUM) + " ? " + operands.get(1).atLeast(Binding.SUM) + " : " + b.atLeast(Binding.SUM),
+                        a.atLeast(Binding.SUM) + " ? " + operands.get(1).atLeast(Binding.SUM) + " : "
+                                + b.atLeast(Binding.SUM),
                         Binding.LOOSE);
         };
     }

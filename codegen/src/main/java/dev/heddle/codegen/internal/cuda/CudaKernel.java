@@ -1,21 +1,22 @@
 package dev.heddle.codegen.internal.cuda;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.stream.Collectors;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Pointwise;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
-import java.util.stream.Stream;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Spells one expanded kernel. It adds no logic of its own, so nothing in the text escapes the checked simulator. */
 final class CudaKernel {
     private final Kernel kernel;
@@ -33,7 +34,8 @@ final class CudaKernel {
         this.expressions = new CudaExpressions(names, helpers);
         this.indexType = CudaTypes.name(signature.indexType());
         this.copied = Statements.all(kernel.body())
-                .flatMap(statement -> statement instanceof Statement.Copy copy ? Stream.of(copy.to(), copy.from()) : Stream.empty())
+                .flatMap(statement ->
+                        statement instanceof Statement.Copy copy ? Stream.of(copy.to(), copy.from()) : Stream.empty())
                 .collect(Collectors.toSet());
     }
 
@@ -46,14 +48,22 @@ final class CudaKernel {
     }
 
     private void header() {
-        line(0, "// Launch: grid " + dimensions(ParallelType.BLOCKS) + ", block " + dimensions(ParallelType.THREADS) + ".");
+        line(
+                0,
+                "// Launch: grid " + dimensions(ParallelType.BLOCKS) + ", block " + dimensions(ParallelType.THREADS)
+                        + ".");
         if (!kernel.facts().isEmpty()) {
             line(0, "// Specialised on: " + String.join("; ", kernel.facts()) + ".");
         }
-        line(0, "extern \"C\" __global__ void __launch_bounds__(" + kernel.geometry().threads() + ") " + signature.name() + "(");
+        line(
+                0,
+                "extern \"C\" __global__ void __launch_bounds__("
+                        + kernel.geometry().threads() + ") " + signature.name() + "(");
         List<String> parameters = new ArrayList<>();
         signature.pointers().forEach(buffer -> parameters.add(pointerType(buffer) + " " + names.of(buffer.name())));
-        signature.scalars().forEach(scalar -> parameters.add(CudaTypes.name(scalar.type()) + " " + names.of(scalar.name())));
+        signature
+                .scalars()
+                .forEach(scalar -> parameters.add(CudaTypes.name(scalar.type()) + " " + names.of(scalar.name())));
         signature.extents().forEach(extent -> parameters.add(indexType + " " + names.of(extent)));
         line(2, String.join(",\n    ", parameters) + ") {");
     }
@@ -82,8 +92,9 @@ final class CudaKernel {
                 .map(kernel.geometry()::variable)
                 .filter(used::contains)
                 .map(Atom.Variable::name);
-        Stream<String> extents =
-                ParallelType.BLOCKS.stream().map(Geometry::gridDimName).filter(name -> used.contains(new Atom.Size(name)));
+        Stream<String> extents = ParallelType.BLOCKS.stream()
+                .map(Geometry::gridDimName)
+                .filter(name -> used.contains(new Atom.Size(name)));
         List<String> copies = Stream.concat(indices, extents)
                 .map(name -> names.of(name) + " = " + name)
                 .toList();
@@ -139,13 +150,18 @@ final class CudaKernel {
             case Statement.Copy copy -> copy(copy);
             case Statement.For loop ->
                 "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {"
-                        .formatted(indexType, names.of(loop.variable().name()), expressions.index(loop.variable().extent()));
+                        .formatted(
+                                indexType,
+                                names.of(loop.variable().name()),
+                                expressions.index(loop.variable().extent()));
             case Statement.Halving loop ->
-                "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {".formatted(names.of(loop.variable().name()), loop.first());
+                "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {"
+                        .formatted(names.of(loop.variable().name()), loop.first());
             case Statement.If branch -> branch(branch.guards());
             case Statement.Barrier(String reason) -> "__syncthreads();  // " + reason;
             case Statement.Fence _ -> "__threadfence();";
-            case Statement.BlockReduce _, Statement.Elect _ -> throw new IllegalArgumentException("not expanded: " + statement);
+            case Statement.BlockReduce _, Statement.Elect _ ->
+                throw new IllegalArgumentException("not expanded: " + statement);
         };
     }
 

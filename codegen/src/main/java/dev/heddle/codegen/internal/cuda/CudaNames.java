@@ -1,11 +1,12 @@
 package dev.heddle.codegen.internal.cuda;
 
+import dev.heddle.ir.internal.Names;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+
 /** Keeps the user's names wherever CUDA allows, and changes them slightly where it does not. */
 final class CudaNames {
     private static final Set<String> RESERVED = Set.of("""

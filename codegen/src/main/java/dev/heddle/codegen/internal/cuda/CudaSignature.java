@@ -1,11 +1,12 @@
 package dev.heddle.codegen.internal.cuda;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.DType;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
 import java.util.List;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /** What the host must know to launch one expanded kernel. The emitter and the export both follow it. */
 public record CudaSignature(Kernel kernel) {
     /** More than this has to be dynamic shared memory, which the host opts in to. */
@@ -27,7 +28,9 @@ public record CudaSignature(Kernel kernel) {
     }
 
     public List<String> extents() {
-        return kernel.usedSizes().stream().filter(size -> !size.startsWith("gridDim.")).toList();
+        return kernel.usedSizes().stream()
+                .filter(size -> !size.startsWith("gridDim."))
+                .toList();
     }
 
     public DType indexType() {

@@ -1,7 +1,8 @@
 package dev.heddle.codegen.internal.cuda;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Bits;
+
 /** CUDA's spelling of types, literals and half-precision conversions. */
 final class CudaTypes {
     private CudaTypes() {}

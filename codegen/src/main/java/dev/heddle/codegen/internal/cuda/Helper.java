@@ -1,6 +1,7 @@
 package dev.heddle.codegen.internal.cuda;
 
 import java.util.Locale;
+
 /** The few functions where the language's rules differ from C++'s. Each is emitted only if a kernel calls it. */
 enum Helper {
     MAX("""

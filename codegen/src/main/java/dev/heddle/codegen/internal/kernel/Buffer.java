@@ -2,6 +2,7 @@ package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.DType;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A flat array. Its name is unique in the program.
  *

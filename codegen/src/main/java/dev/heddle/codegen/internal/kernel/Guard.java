@@ -1,8 +1,9 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.internal.index.Index;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /** One condition of an {@link Statement.If}, with the reason that it is there. */
 public record Guard(Kind kind, Condition condition, String reason) {
     /** The three questions that predicate analysis keeps apart. */
@@ -24,7 +25,9 @@ public record Guard(Kind kind, Condition condition, String reason) {
 
     /** The guard {@code value < limit}, unless it always holds. */
     public static Stream<Guard> below(Kind kind, Index value, Index limit, String reason) {
-        return value.isProvablyBelow(limit) ? Stream.empty() : Stream.of(new Guard(kind, new Less(value, limit), reason));
+        return value.isProvablyBelow(limit)
+                ? Stream.empty()
+                : Stream.of(new Guard(kind, new Less(value, limit), reason));
     }
 
     /** The guard {@code value == 0}, unless it always holds. */

@@ -1,17 +1,18 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.internal.index.Atom;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * One kernel, with its launch.
  *

@@ -1,11 +1,12 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.internal.Bits;
-import java.util.stream.Collectors;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Locale;
-import dev.heddle.schedule.ParallelType;
+import java.util.stream.Collectors;
+
 /** Prints kernel IR for people to read. */
 final class KernelPrinter {
     private final StringBuilder text = new StringBuilder();
@@ -17,8 +18,12 @@ final class KernelPrinter {
         printer.text.append("kernel %s grid=%s block=%s\n"
                 .formatted(
                         kernel.name(),
-                        ParallelType.BLOCKS.stream().map(kernel.geometry()::extent).toList(),
-                        ParallelType.THREADS.stream().map(kernel.geometry()::extent).toList()));
+                        ParallelType.BLOCKS.stream()
+                                .map(kernel.geometry()::extent)
+                                .toList(),
+                        ParallelType.THREADS.stream()
+                                .map(kernel.geometry()::extent)
+                                .toList()));
         kernel.facts().forEach(fact -> printer.text.append("  assume " + fact + "\n"));
         kernel.buffers(kind -> kind != Buffer.Kind.REGISTERS)
                 .forEach(buffer -> printer.text.append("  " + describe(buffer) + "\n"));
@@ -50,18 +55,19 @@ final class KernelPrinter {
             case Statement.Barrier barrier -> "barrier  # " + barrier.reason();
             case Statement.Fence _ -> "fence";
             case Statement.BlockReduce reduce ->
-                "block " + reduce.reduction() + " " + at(reduce.buffer(), reduce.index()) + " over " + reduce.dimensions();
+                "block " + reduce.reduction() + " " + at(reduce.buffer(), reduce.index()) + " over "
+                        + reduce.dimensions();
             case Statement.Elect elect ->
-                elect.flag().name() + " = elect last of " + elect.count() + " at " + at(elect.counters(), elect.index());
+                elect.flag().name() + " = elect last of " + elect.count() + " at "
+                        + at(elect.counters(), elect.index());
         };
     }
 
     private static String print(Guard guard) {
-        String condition =
-                switch (guard.condition()) {
-                    case Guard.Less less -> less.value() + " < " + less.limit();
-                    case Guard.Elected elected -> elected.flag().name();
-                };
+        String condition = switch (guard.condition()) {
+            case Guard.Less less -> less.value() + " < " + less.limit();
+            case Guard.Elected elected -> elected.flag().name();
+        };
         return guard.kind().name().toLowerCase(Locale.ROOT) + "(" + condition + ")";
     }
 

@@ -1,10 +1,11 @@
 package dev.heddle.codegen.internal.kernel;
 
+import dev.heddle.ir.Reduction;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
-import java.util.List;
 import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Reduction;
+import java.util.List;
+
 /**
  * What each thread does. A kernel comes in two forms: the collective one has {@link BlockReduce} and {@link Elect},
  * and the expanded one has the barriers, shuffles, fences and atomics that they stand for.

@@ -1,12 +1,5 @@
 package dev.heddle.codegen.internal.kernel;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.ir.Reduction;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
 import dev.heddle.codegen.internal.kernel.Statement.Barrier;
 import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
 import dev.heddle.codegen.internal.kernel.Statement.Copy;
@@ -19,6 +12,13 @@ import dev.heddle.codegen.internal.kernel.Statement.If;
 import dev.heddle.codegen.internal.kernel.Statement.Let;
 import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
+import dev.heddle.ir.Reduction;
+import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Queries and rewrites that treat all statements alike. */
 public final class Statements {
@@ -57,8 +57,12 @@ public final class Statements {
                 values(statement).flatMap(value -> switch (value) {
                     case Value.Load load -> Stream.of(load.buffer());
                     case Value.ArrivesLast arrival -> Stream.of(arrival.counters());
-                    case Value.Ref _, Value.Constant _, Value.OfIndex _, Value.Apply _, Value.Convert _, Value.Shuffle _ ->
-                        Stream.empty();
+                    case Value.Ref _,
+                            Value.Constant _,
+                            Value.OfIndex _,
+                            Value.Apply _,
+                            Value.Convert _,
+                            Value.Shuffle _ -> Stream.empty();
                 });
             case Copy copy -> Stream.of(copy.from());
             case BlockReduce reduce -> Stream.of(reduce.buffer());
@@ -114,8 +118,10 @@ public final class Statements {
                                 apply.arguments().stream()
                                         .map(argument -> withValues(argument, change))
                                         .toList());
-                    case Value.Convert convert -> new Value.Convert(withValues(convert.value(), change), convert.target());
-                    case Value.Shuffle shuffle -> new Value.Shuffle(withValues(shuffle.value(), change), shuffle.mask());
+                    case Value.Convert convert ->
+                        new Value.Convert(withValues(convert.value(), change), convert.target());
+                    case Value.Shuffle shuffle ->
+                        new Value.Shuffle(withValues(shuffle.value(), change), shuffle.mask());
                 });
     }
 
@@ -125,20 +131,19 @@ public final class Statements {
     }
 
     private static Statement withIndices(Statement statement, UnaryOperator<Index> change) {
-        Statement own =
-                switch (statement) {
-                    case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
-                    case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
-                    case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
-                        new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
-                    case If(List<Guard> guards, List<Statement> body) ->
-                        new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
-                    case BlockReduce(Buffer buffer, Index index, Reduction reduction, var dimensions, int group) ->
-                        new BlockReduce(buffer, change.apply(index), reduction, dimensions, group);
-                    case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
-                        new Elect(flag, counters, change.apply(index), change.apply(count));
-                    case Declare _, Let _, For _, Halving _, Barrier _, Fence _ -> statement;
-                };
+        Statement own = switch (statement) {
+            case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
+            case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
+            case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
+                new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
+            case If(List<Guard> guards, List<Statement> body) ->
+                new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
+            case BlockReduce(Buffer buffer, Index index, Reduction reduction, var dimensions, int group) ->
+                new BlockReduce(buffer, change.apply(index), reduction, dimensions, group);
+            case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
+                new Elect(flag, counters, change.apply(index), change.apply(count));
+            case Declare _, Let _, For _, Halving _, Barrier _, Fence _ -> statement;
+        };
         return withValues(own, value -> switch (value) {
             case Value.OfIndex(Index index) -> new Value.OfIndex(change.apply(index));
             case Value.Load(Buffer buffer, Index index) -> new Value.Load(buffer, change.apply(index));

@@ -1,10 +1,11 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.index.Index;
 import java.util.List;
-import dev.heddle.ir.Pointwise;
 import java.util.stream.Stream;
+
 /**
  * An expression, of a bounded depth. No value has a half-precision type: loading one gives {@code f32}, and converting
  * to one gives the rounded {@code f32}.

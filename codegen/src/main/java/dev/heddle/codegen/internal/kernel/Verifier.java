@@ -1,14 +1,15 @@
 package dev.heddle.codegen.internal.kernel;
 
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
 import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Pointwise;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** Checks what every backend relies on: scopes, types, and that no thread of a block can miss a collective. */
 public final class Verifier {
     private final Kernel kernel;
@@ -26,8 +27,10 @@ public final class Verifier {
     public static void verify(Kernel kernel, String after) {
         Verifier verifier = new Verifier(kernel, after);
         Set<String> scope = new HashSet<>(kernel.sizes().keySet());
-        Geometry.DIMENSIONS.forEach(dimension -> scope.add(kernel.geometry().variable(dimension).name()));
-        ParallelType.THREADS.forEach(dimension -> verifier.perThread.add(kernel.geometry().variable(dimension).name()));
+        Geometry.DIMENSIONS.forEach(
+                dimension -> scope.add(kernel.geometry().variable(dimension).name()));
+        ParallelType.THREADS.forEach(dimension ->
+                verifier.perThread.add(kernel.geometry().variable(dimension).name()));
         verifier.check(kernel.body(), scope, false);
     }
 
@@ -35,11 +38,15 @@ public final class Verifier {
         Set<String> scope = new HashSet<>(outer);
         Set<Value> values = new HashSet<>(kernel.scalars());
         for (Statement statement : statements) {
-            require(statement, names(Statements.indices(statement)).allMatch(scope::contains), "an index is out of scope");
+            require(
+                    statement,
+                    names(Statements.indices(statement)).allMatch(scope::contains),
+                    "an index is out of scope");
             require(
                     statement,
                     Stream.concat(Statements.reads(statement), Statements.writes(statement))
-                            .allMatch(buffer -> buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name())),
+                            .allMatch(
+                                    buffer -> buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name())),
                     "registers are out of scope");
             Statements.values(statement).forEach(value -> check(statement, value, values, divergent));
             checkEffect(statement, scope, values, divergent);
@@ -51,8 +58,10 @@ public final class Verifier {
 
     private void checkEffect(Statement statement, Set<String> scope, Set<Value> values, boolean divergent) {
         switch (statement) {
-            case Statement.Declare declare -> require(statement, scope.add(declare.buffer().name()), "declared twice");
-            case Statement.Let let -> values.add(new Value.Ref(let.name(), let.value().type()));
+            case Statement.Declare declare ->
+                require(statement, scope.add(declare.buffer().name()), "declared twice");
+            case Statement.Let let ->
+                values.add(new Value.Ref(let.name(), let.value().type()));
             case Statement.LetIndex let -> {
                 scope.add(let.name());
                 if (names(Stream.of(let.value())).anyMatch(perThread::contains)) {
@@ -61,13 +70,20 @@ public final class Verifier {
             }
             case Statement.Store store -> {
                 require(statement, store.buffer().kind() != Buffer.Kind.INPUT, "inputs are read-only");
-                require(statement, store.buffer().type().computeType() == store.value().type(), "the types differ");
+                require(
+                        statement,
+                        store.buffer().type().computeType() == store.value().type(),
+                        "the types differ");
             }
-            case Statement.Copy copy -> require(statement, copy.to().type() == copy.from().type(), "the types differ");
+            case Statement.Copy copy ->
+                require(statement, copy.to().type() == copy.from().type(), "the types differ");
             case Statement.For loop -> check(loop.body(), with(scope, loop.variable()), divergent);
             case Statement.Halving loop -> check(loop.body(), with(scope, loop.variable()), divergent);
             case Statement.If branch ->
-                check(branch.body(), scope, divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
+                check(
+                        branch.body(),
+                        scope,
+                        divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
             case Statement.Barrier _, Statement.BlockReduce _, Statement.Elect _ ->
                 require(statement, !divergent, "some threads of the block may not get here");
             case Statement.Fence _ -> {}
@@ -81,7 +97,10 @@ public final class Verifier {
             boolean typed = apply.arguments().stream()
                     .skip(apply.operator() == Pointwise.WHERE ? 1 : 0)
                     .allMatch(argument -> argument.type() == apply.operandType());
-            require(statement, typed && apply.arguments().size() == apply.operator().arity(), "the operands do not fit");
+            require(
+                    statement,
+                    typed && apply.arguments().size() == apply.operator().arity(),
+                    "the operands do not fit");
         }
     }
 

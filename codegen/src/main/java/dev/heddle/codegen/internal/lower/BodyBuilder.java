@@ -1,16 +1,17 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.ir.DType;
-import java.util.function.Function;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.schedule.internal.Source;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.schedule.internal.Task;
-import java.util.function.UnaryOperator;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
 /** Turns the steps of a task into one value, naming those that are shared, deep or named by the user. */
 final class BodyBuilder {
     /** Deeper expressions are hard to read, and backends walk them recursively. */
@@ -63,7 +64,9 @@ final class BodyBuilder {
             case Task.Apply apply ->
                 apply.operator() == Pointwise.COPY
                         ? operands.getFirst()
-                        : Value.convert(new Value.Apply(apply.operator(), operands), apply.of().dtype());
+                        : Value.convert(
+                                new Value.Apply(apply.operator(), operands),
+                                apply.of().dtype());
         };
     }
 
@@ -77,13 +80,17 @@ final class BodyBuilder {
 
     private static String label(Task.Step step) {
         return switch (step) {
-            case Task.Fetch(Source source) -> source instanceof Source.Read read ? read.producer() + "_value" : "extent";
+            case Task.Fetch(Source source) ->
+                source instanceof Source.Read read ? read.producer() + "_value" : "extent";
             case Task.Apply apply -> apply.of().name();
             case Task.Cast cast -> cast.of().name();
         };
     }
 
     private static int depth(Value value) {
-        return value.operands().stream().mapToInt(operand -> 1 + depth(operand)).max().orElse(0);
+        return value.operands().stream()
+                .mapToInt(operand -> 1 + depth(operand))
+                .max()
+                .orElse(0);
     }
 }

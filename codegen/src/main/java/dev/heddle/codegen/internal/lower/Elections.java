@@ -1,20 +1,21 @@
 package dev.heddle.codegen.internal.lower;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.DType;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
+import dev.heddle.schedule.internal.plan.Phase;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.Phase;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.IntStream;
+
 /** The elections of one kernel. Grid reductions over the same dimensions share one, so one block has all results. */
 final class Elections {
     /** @param reduction the first of the reductions that it serves */
@@ -42,7 +43,8 @@ final class Elections {
                         Buffer.Kind.SHARED,
                         1,
                         "whether this block finished its part of " + job.name() + " last");
-                var elect = new Statement.Elect(flag, counters, geometry.linearIndex(apart), geometry.count(path.getLast()));
+                var elect = new Statement.Elect(
+                        flag, counters, geometry.linearIndex(apart), geometry.count(path.getLast()));
                 byPath.put(path, new Election(job.name(), flag, elect));
             }
         }
@@ -51,7 +53,8 @@ final class Elections {
     /** The elections that a block must have won to run this phase, outermost first. */
     List<Election> before(Phase phase) {
         return IntStream.rangeClosed(1, phase.elections().size())
-                .mapToObj(length -> Objects.requireNonNull(byPath.get(phase.elections().subList(0, length))))
+                .mapToObj(length ->
+                        Objects.requireNonNull(byPath.get(phase.elections().subList(0, length))))
                 .toList();
     }
 

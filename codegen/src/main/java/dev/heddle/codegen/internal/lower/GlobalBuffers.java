@@ -1,22 +1,23 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.schedule.internal.Computation;
-import java.util.HashMap;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
 import java.util.Objects;
-import dev.heddle.schedule.Schedule;
 import java.util.Set;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.ir.TensorView;
+
 /** The names and the global memory that a program's kernels have in common. */
 public final class GlobalBuffers {
     private final Signature signature;
@@ -45,7 +46,8 @@ public final class GlobalBuffers {
     }
 
     private Buffer publish(StageState stage, Buffer.Kind kind, String reason) {
-        long size = Index.product(stage.domain().own().stream().map(Axis::extent).toList())
+        long size = Index.product(
+                        stage.domain().own().stream().map(Axis::extent).toList())
                 .evaluate(signature::size);
         Buffer buffer = Buffer.of(stage.name(), stage.dtype(), kind, size, reason);
         byStage.put(stage.name(), buffer);

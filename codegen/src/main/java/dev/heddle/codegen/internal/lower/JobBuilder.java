@@ -1,26 +1,27 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.schedule.internal.Alignment;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.heddle.schedule.internal.Computation;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Reduction;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Alignment;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.Edge;
-import java.util.function.Function;
 import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
+import java.util.ArrayList;
 import java.util.List;
-import dev.heddle.schedule.internal.Loop;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Reduction;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.heddle.codegen.internal.kernel.Value;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The statements of one job: each trip, and for a reduction what comes before and after its loops. */
 final class JobBuilder {
     private static final int WARP = 32;
@@ -38,12 +39,14 @@ final class JobBuilder {
         this.stage = job.stage();
         this.predicates = predicates;
         this.home = job.home()
-                .map(place -> kernel.allocate(job.published() ? kernel.globals.claim(job.name() + "_local") : job.name(), job, place));
+                .map(place -> kernel.allocate(
+                        job.published() ? kernel.globals.claim(job.name() + "_local") : job.name(), job, place));
         // A result that stays in registers, and needs no rounding, can add up where it will be read.
-        Optional<LocalBuffer> inPlace = home.filter(local ->
-                local.home().kind() == Home.Kind.REGISTERS && stage.dtype() == stage.dtype().computeType());
+        Optional<LocalBuffer> inPlace = home.filter(local -> local.home().kind() == Home.Kind.REGISTERS
+                && stage.dtype() == stage.dtype().computeType());
         this.accumulator = job.accumulator()
-                .map(place -> inPlace.orElseGet(() -> kernel.allocate(kernel.globals.claim(job.name() + "_acc"), job, place)));
+                .map(place -> inPlace.orElseGet(
+                        () -> kernel.allocate(kernel.globals.claim(job.name() + "_acc"), job, place)));
     }
 
     /** How another job of this kernel reads an element. */
@@ -91,7 +94,8 @@ final class JobBuilder {
         }
         return forEachElement(at -> {
             Value total = Value.convert(running(at), stage.dtype());
-            List<Statement> statements = new ArrayList<>(Statement.guarded(predicates.blocks(), acrossThreads(running(at))));
+            List<Statement> statements =
+                    new ArrayList<>(Statement.guarded(predicates.blocks(), acrossThreads(running(at))));
             if (home.isPresent() && !home.equals(accumulator)) {
                 statements.addAll(Statement.guarded(predicates.element(at), List.of(store(element(at), total))));
             }
@@ -122,7 +126,8 @@ final class JobBuilder {
                 .filter(dimension -> geometry.size(dimension) > 1)
                 .toList();
         List<ParallelType> reduced = launched.stream()
-                .filter(dimension -> stage.boundTo(dimension).filter(stage::reduces).isPresent())
+                .filter(dimension ->
+                        stage.boundTo(dimension).filter(stage::reduces).isPresent())
                 .toList();
         if (reduced.isEmpty()) {
             return List.of();

@@ -1,36 +1,37 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.stream.Collectors;
-import dev.heddle.schedule.internal.Computation;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.Nest;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Task;
 import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import dev.heddle.schedule.internal.plan.Phase;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.schedule.internal.plan.Home;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.internal.plan.Job;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.schedule.internal.plan.KernelPlan;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.internal.Nest;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.Phase;
-import dev.heddle.schedule.Schedule;
 import java.util.Set;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.heddle.schedule.internal.Task;
-import dev.heddle.ir.TensorView;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /** Builds one kernel from its plan: phase after phase, each a list of loop nests. Barriers come in a later pass. */
 public final class KernelBuilder {
     final GlobalBuffers globals;
@@ -45,13 +46,15 @@ public final class KernelBuilder {
     private final Set<String> unusedNames;
 
     /** @param plans every kernel of the program, since this one may read what an earlier one published */
-    public KernelBuilder(KernelPlan plan, List<KernelPlan> plans, Schedule schedule, Signature signature, GlobalBuffers globals) {
+    public KernelBuilder(
+            KernelPlan plan, List<KernelPlan> plans, Schedule schedule, Signature signature, GlobalBuffers globals) {
         this.plan = plan;
         this.signature = signature;
         this.globals = globals;
         this.geometry = plan.geometry();
         this.indices = new LoopIndices(plan, globals, signature);
-        this.stages = schedule.stages().all().stream().collect(Collectors.toMap(StageState::name, stage -> stage, (a, _) -> a, HashMap::new));
+        this.stages = schedule.stages().all().stream()
+                .collect(Collectors.toMap(StageState::name, stage -> stage, (a, _) -> a, HashMap::new));
         this.unusedNames = stages.values().stream()
                 .filter(StageState::isFolded)
                 .map(StageState::name)
@@ -63,7 +66,9 @@ public final class KernelBuilder {
         Elections elections = new Elections(plan, globals);
         Map<Phase, List<Task>> phases = new LinkedHashMap<>();
         for (Job job : plan.jobs()) {
-            jobs.put(job.name(), new JobBuilder(this, job, new Predicates(job, geometry, elections.before(job.phase()))));
+            jobs.put(
+                    job.name(),
+                    new JobBuilder(this, job, new Predicates(job, geometry, elections.before(job.phase()))));
             phases.computeIfAbsent(job.phase(), _ -> new ArrayList<>()).add(job.task());
         }
         List<Statement> body = new ArrayList<>();
@@ -73,14 +78,18 @@ public final class KernelBuilder {
         });
         Map<String, Long> sizes = new LinkedHashMap<>(signature.sizes());
         ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
-        List<Value.Ref> scalars = fusion.inputs().stream().filter(TensorView::isScalar).map(KernelBuilder::scalar).toList();
+        List<Value.Ref> scalars = fusion.inputs().stream()
+                .filter(TensorView::isScalar)
+                .map(KernelBuilder::scalar)
+                .toList();
         Stream<String> empty = signature.sizes().keySet().stream()
                 .filter(symbol -> signature.size(symbol) == 0)
                 .map(symbol -> symbol + " == 0");
         List<String> facts = Stream.concat(empty, indices.facts().stream()).toList();
         boolean wide = Statements.all(body)
                 .flatMap(Statements::indices)
-                .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol))) > Integer.MAX_VALUE);
+                .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
+                        > Integer.MAX_VALUE);
         return new Kernel(name, geometry, body, sizes, scalars, globals.names(), facts, wide);
     }
 

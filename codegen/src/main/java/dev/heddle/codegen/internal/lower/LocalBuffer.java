@@ -1,20 +1,21 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.function.Function;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Home;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.plan.Job;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.LongStream;
-import dev.heddle.schedule.internal.Loop;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Signature;
-import dev.heddle.codegen.internal.kernel.Statement;
 import java.util.stream.Stream;
+
 /** The buffer of a {@link Home}, and where each element lies in it. */
 final class LocalBuffer {
     private final Job job;
@@ -34,11 +35,13 @@ final class LocalBuffer {
         this.indices = indices;
         this.copies = ParallelType.BLOCKS.reversed().stream()
                 .filter(dimension -> !home.kind().isOnChip())
-                .filter(dimension -> job.stage().boundTo(dimension).isPresent() || job.replicated().contains(dimension))
+                .filter(dimension -> job.stage().boundTo(dimension).isPresent()
+                        || job.replicated().contains(dimension))
                 .toList();
         long size = LongStream.concat(
                         copies.stream().mapToLong(geometry::size),
-                        home.slots().stream().mapToLong(loop -> loop.axis().extent().evaluate(signature::size)))
+                        home.slots().stream()
+                                .mapToLong(loop -> loop.axis().extent().evaluate(signature::size)))
                 .reduce(home.kind() == Home.Kind.THREAD_SCRATCH ? geometry.threads() : 1, Math::multiplyExact);
         this.buffer = new Buffer(name, job.stage().dtype().computeType(), kind(), size, home.reason(), unwritten());
     }
@@ -48,7 +51,7 @@ final class LocalBuffer {
             case REGISTERS -> Buffer.Kind.REGISTERS;
             case SHARED -> Buffer.Kind.SHARED;
             case THREAD_SCRATCH -> Buffer.Kind.THREAD_SCRATCH;
-case BLOCK_SCRATCH -> Buffer.Kind.BLOCK_SCRATCH;
+            case BLOCK_SCRATCH -> Buffer.Kind.BLOCK_SCRATCH;
             case PARTIALS -> Buffer.Kind.EXCHANGE;
         };
     }

@@ -1,20 +1,21 @@
 package dev.heddle.codegen.internal.lower;
 
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.schedule.internal.Axis;
-import dev.heddle.schedule.internal.plan.Geometry;
-import java.util.HashMap;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.heddle.schedule.internal.Loop;
 import java.util.Map;
-import dev.heddle.ir.Signature;
-import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+
 /** The index and extent of each loop of one kernel. */
 final class LoopIndices {
     private final Geometry geometry;
@@ -31,7 +32,10 @@ final class LoopIndices {
             Stream<Loop> onChip = Stream.concat(job.home().stream(), job.accumulator().stream())
                     .filter(home -> home.kind().isOnChip())
                     .flatMap(home -> home.slots().stream());
-            Stream.concat(onChip, job.stage().loops().stream().filter(loop -> loop.binding().isThread()))
+            Stream.concat(
+                            onChip,
+                            job.stage().loops().stream()
+                                    .filter(loop -> loop.binding().isThread()))
                     .map(loop -> loop.axis().extent())
                     .filter(extent -> !extent.isConstant())
                     .forEach(extent -> pinned.put(extent, Index.of(extent.evaluate(signature::size))));

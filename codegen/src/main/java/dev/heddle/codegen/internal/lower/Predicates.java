@@ -1,11 +1,12 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Job;
 import java.util.List;
-import dev.heddle.schedule.ParallelType;
 import java.util.stream.Stream;
+
 /** Which blocks and threads take part in one job. Bounds are the business of {@link Coordinates}. */
 final class Predicates {
     private final Job job;
@@ -39,7 +40,8 @@ final class Predicates {
     List<Guard> element(Coordinates at) {
         Stream<ParallelType> alike = ParallelType.THREADS.stream()
                 .filter(dimension -> !job.replicated().contains(dimension))
-                .filter(dimension -> job.stage().boundTo(dimension).map(job.stage()::reduces).orElse(true));
+                .filter(dimension ->
+                        job.stage().boundTo(dimension).map(job.stage()::reduces).orElse(true));
         return all(blocks().stream(), first(alike), at.bounds());
     }
 
@@ -53,11 +55,14 @@ final class Predicates {
     }
 
     private Stream<Guard> first(Stream<ParallelType> dimensions) {
-        return dimensions.flatMap(dimension ->
-                Guard.first(geometry.index(dimension), "one " + (dimension.isBlock() ? "block" : "thread") + " is enough"));
+        return dimensions.flatMap(dimension -> Guard.first(
+                geometry.index(dimension), "one " + (dimension.isBlock() ? "block" : "thread") + " is enough"));
     }
 
     private static List<Guard> all(Stream<Guard> first, Stream<Guard> second, Stream<Guard> third) {
-        return Stream.of(first, second, third).flatMap(guards -> guards).distinct().toList();
+        return Stream.of(first, second, third)
+                .flatMap(guards -> guards)
+                .distinct()
+                .toList();
     }
 }

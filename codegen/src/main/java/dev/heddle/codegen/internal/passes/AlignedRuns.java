@@ -1,15 +1,16 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.Term;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import dev.heddle.ir.internal.index.Term;
+
 /** Proves how an index moves as {@code lane} runs over its {@code width} values. */
 final class AlignedRuns {
     private enum Motion {
@@ -70,7 +71,9 @@ final class AlignedRuns {
                 && term.coefficient() == 1
                 && term.factors().size() == 1
                 && motion(term.factors().getFirst()) == Motion.RUN
-                && isMultiple(index.terms().stream().filter(other -> !other.equals(term)).toList());
+                && isMultiple(index.terms().stream()
+                        .filter(other -> !other.equals(term))
+                        .toList());
         return runs ? Motion.RUN : Motion.OTHER;
     }
 
@@ -94,7 +97,9 @@ final class AlignedRuns {
         for (Term term : terms) {
             Index sizes = Index.sum(List.of(new Term(
                     term.coefficient(),
-                    term.factors().stream().filter(atom -> !Index.of(atom).usesVariables()).toList())));
+                    term.factors().stream()
+                            .filter(atom -> !Index.of(atom).usesVariables())
+                            .toList())));
             if (sizes.evaluate(kernel::size) % width != 0) {
                 return false;
             }

@@ -1,14 +1,15 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
+
 /**
  * Puts a barrier between a write to a block's memory and the next read of it, and between a read and the next write.
  * It runs while each {@code If} still holds the work of one tensor, so no barrier lands under a guard.
@@ -40,12 +41,8 @@ final class BarrierInsertion {
     private BarrierInsertion() {}
 
     static Kernel run(Kernel kernel) {
-        return kernel.geometry().threads() == 1
-                ? kernel
-                : kernel.withBody(insert(kernel.body(), Accesses.none()));
+        return kernel.geometry().threads() == 1 ? kernel : kernel.withBody(insert(kernel.body(), Accesses.none()));
     }
-
-    
 
     /** @param pending the accesses since the last barrier, which this brings up to date */
     private static List<Statement> insert(List<Statement> statements, Accesses pending) {
@@ -64,8 +61,9 @@ final class BarrierInsertion {
 
     private static List<Statement> insertInLoop(List<Statement> body, Accesses pending) {
         List<Statement> result = insert(body, pending);
-        List<Statement> startOfNextTrip =
-                result.stream().takeWhile(statement -> !(statement instanceof Statement.Barrier)).toList();
+        List<Statement> startOfNextTrip = result.stream()
+                .takeWhile(statement -> !(statement instanceof Statement.Barrier))
+                .toList();
         separate(pending, accesses(startOfNextTrip), result);
         return result;
     }

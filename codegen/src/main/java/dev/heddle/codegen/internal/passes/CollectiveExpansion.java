@@ -1,26 +1,26 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.DType;
-import java.util.EnumMap;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.schedule.ParallelType;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Statement.Barrier;
 import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Spells out block reductions and elections, so that the checked simulator runs all that the GPU will. */
 final class CollectiveExpansion {
@@ -56,12 +56,13 @@ final class CollectiveExpansion {
     }
 
     private List<Statement> election(Statement.Elect elect) {
-        Statement ticket =
-                new Store(elect.flag(), Index.ZERO, new Value.ArrivesLast(elect.counters(), elect.index(), elect.count()));
+        Statement ticket = new Store(
+                elect.flag(), Index.ZERO, new Value.ArrivesLast(elect.counters(), elect.index(), elect.count()));
         List<Statement> statements = new ArrayList<>();
         statements.add(new Statement.Fence());
         statements.add(new Barrier("the block's partial results are all out"));
-        statements.addAll(Statement.guarded(Guard.first(thread, "one ticket for each block").toList(), List.of(ticket)));
+        statements.addAll(Statement.guarded(
+                Guard.first(thread, "one ticket for each block").toList(), List.of(ticket)));
         statements.add(new Barrier("all threads read " + elect.flag().name()));
         return statements;
     }
@@ -80,7 +81,8 @@ final class CollectiveExpansion {
         Value own = new Value.Load(reduce.buffer(), reduce.index());
         Atom.Variable mask = halving(reduce.group());
         List<Statement> statements = new ArrayList<>();
-        statements.add(new Statement.Halving(mask, List.of(set(reduce, combine(reduce, own, new Value.Shuffle(own, Index.of(mask)))))));
+        statements.add(new Statement.Halving(
+                mask, List.of(set(reduce, combine(reduce, own, new Value.Shuffle(own, Index.of(mask)))))));
         Index count = geometry.count(reduce.dimensions());
         if (count.constant() > WARP) {
             Buffer results = workspace(reduce);
@@ -89,12 +91,14 @@ final class CollectiveExpansion {
             Index first = thread.div(count).times(warps);
             Atom.Variable later = new Atom.Variable(warp, warps.plus(-1));
             statements.addAll(Statement.guarded(
-                    Guard.first(thread.mod(lanes), "one lane speaks for its warp").toList(),
+                    Guard.first(thread.mod(lanes), "one lane speaks for its warp")
+                            .toList(),
                     List.of(new Store(results, thread.div(lanes), own))));
             statements.add(new Barrier("other warps read " + results.name()));
             statements.add(set(reduce, new Value.Load(results, first)));
             Value next = new Value.Load(results, first.plus(Index.of(later)).plus(1));
-            statements.addAll(Statement.repeated(later, ParallelType.Serial, List.of(set(reduce, combine(reduce, own, next)))));
+            statements.addAll(
+                    Statement.repeated(later, ParallelType.Serial, List.of(set(reduce, combine(reduce, own, next)))));
             statements.add(new Barrier(results.name() + " may be used again"));
         }
         return statements;
@@ -113,12 +117,16 @@ final class CollectiveExpansion {
         Atom.Variable half = halving(reduce.group());
         Index partner = own.plus(Index.of(half).times(geometry.count(apart)));
         List<Guard> pairs = new ArrayList<>();
-        pairs.add(new Guard(Guard.Kind.BOUNDS, new Guard.Less(lane, Index.of(half)), "the lower half takes in the upper"));
+        pairs.add(new Guard(
+                Guard.Kind.BOUNDS, new Guard.Less(lane, Index.of(half)), "the lower half takes in the upper"));
         if (Long.bitCount(count.constant()) > 1) {
             pairs.add(new Guard(
-                    Guard.Kind.BOUNDS, new Guard.Less(lane.plus(Index.of(half)), count), count + " is no power of two"));
+                    Guard.Kind.BOUNDS,
+                    new Guard.Less(lane.plus(Index.of(half)), count),
+                    count + " is no power of two"));
         }
-        Statement fold = new Store(values, own, combine(reduce, new Value.Load(values, own), new Value.Load(values, partner)));
+        Statement fold =
+                new Store(values, own, combine(reduce, new Value.Load(values, own), new Value.Load(values, partner)));
         Barrier exchange = new Barrier("other threads read " + values.name());
         return List.of(
                 new Store(values, own, new Value.Load(reduce.buffer(), reduce.index())),
@@ -136,7 +144,8 @@ final class CollectiveExpansion {
     private Buffer workspace(BlockReduce reduce) {
         return workspaces.computeIfAbsent(reduce.buffer().type(), type -> {
             boolean perThread = Statements.all(kernel.body())
-                    .anyMatch(other -> other instanceof BlockReduce next && next.buffer().type() == type && !canShuffle(next));
+                    .anyMatch(other ->
+                            other instanceof BlockReduce next && next.buffer().type() == type && !canShuffle(next));
             return Buffer.of(
                     Names.claim("exchange", names),
                     type,

@@ -1,12 +1,13 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** Tests each guard as few times as it can: once for neighbours that have it, and outside loops that do not move it. */
 final class GuardHoisting {
     private GuardHoisting() {}
@@ -33,7 +34,8 @@ final class GuardHoisting {
                 .toList();
         List<Statement> inner = new ArrayList<>(declarations);
         inner.addAll(without(branch, invariant));
-        return Statement.guarded(invariant, List.of(Statements.withBody(loop, inner))).getFirst();
+        return Statement.guarded(invariant, List.of(Statements.withBody(loop, inner)))
+                .getFirst();
     }
 
     private static List<Statement> mergeNeighbours(List<Statement> statements) {
@@ -57,7 +59,8 @@ final class GuardHoisting {
     }
 
     private static Statement merge(Statement.If first, Statement.If second) {
-        List<Guard> common = first.guards().stream().filter(second.guards()::contains).toList();
+        List<Guard> common =
+                first.guards().stream().filter(second.guards()::contains).toList();
         List<Statement> body = new ArrayList<>(without(first, common));
         body.addAll(without(second, common));
         return new Statement.If(common, mergeNeighbours(body));
@@ -65,6 +68,9 @@ final class GuardHoisting {
 
     private static List<Statement> without(Statement.If branch, List<Guard> tested) {
         return Statement.guarded(
-                branch.guards().stream().filter(guard -> !tested.contains(guard)).toList(), branch.body());
+                branch.guards().stream()
+                        .filter(guard -> !tested.contains(guard))
+                        .toList(),
+                branch.body());
     }
 }

@@ -1,17 +1,18 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
-import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import dev.heddle.ir.internal.Names;
-import java.util.Optional;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.Term;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
 /** Names the position that a guard tests, where the guarded addresses use it again. It is only for the reader. */
 final class IndexNaming {
     private final Set<String> names;
@@ -50,7 +51,8 @@ final class IndexNaming {
                 .filter(position -> position.terms().size() > 1)
                 .filter(position -> Statements.all(branch.body())
                         .flatMap(Statements::indices)
-                        .anyMatch(index -> !replace(index, position, Index.size("?")).equals(index)))
+                        .anyMatch(index ->
+                                !replace(index, position, Index.size("?")).equals(index)))
                 .findFirst();
     }
 
@@ -64,7 +66,9 @@ final class IndexNaming {
         for (Term term : terms) {
             result.add(new Term(
                     term.coefficient(),
-                    term.factors().stream().map(atom -> replace(atom, position, name)).toList()));
+                    term.factors().stream()
+                            .map(atom -> replace(atom, position, name))
+                            .toList()));
         }
         return Index.sum(result);
     }

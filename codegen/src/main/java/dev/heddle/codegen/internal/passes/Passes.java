@@ -1,9 +1,10 @@
 package dev.heddle.codegen.internal.passes;
 
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Verifier;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import dev.heddle.codegen.internal.kernel.Verifier;
+
 /** The one list of passes, with the verifier between them. */
 public final class Passes {
     private record Pass(String name, UnaryOperator<Kernel> change) {}

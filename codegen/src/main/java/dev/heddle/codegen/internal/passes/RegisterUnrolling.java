@@ -1,14 +1,15 @@
 package dev.heddle.codegen.internal.passes;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
-import java.util.stream.Stream;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Unrolls loops that index registers. A GPU cannot index its registers, and would put the array in memory. */
 final class RegisterUnrolling {
     private static final int MAX_COPIES = 256;
@@ -31,7 +32,8 @@ final class RegisterUnrolling {
     private static boolean indexesRegisters(Statement.For loop) {
         return Statements.all(loop.body())
                 .flatMap(statement -> statement instanceof Statement.Store store
-                        ? Stream.concat(Stream.of(new Value.Load(store.buffer(), store.index())), Statements.values(store))
+                        ? Stream.concat(
+                                Stream.of(new Value.Load(store.buffer(), store.index())), Statements.values(store))
                         : Statements.values(statement))
                 .anyMatch(value -> value instanceof Value.Load(Buffer buffer, Index index)
                         && buffer.kind() == Buffer.Kind.REGISTERS

@@ -1,24 +1,25 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.stream.Collectors;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.schedule.ParallelType;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /**
  * Moves the global loads and stores of a Vectorize loop out of it, as wide copies through registers. It takes the
  * width that widens the most accesses, and leaves alone whatever it cannot prove aligned.
@@ -47,7 +48,10 @@ final class VectorWidening {
 
     private List<Statement> widen(Statement.For loop) {
         Attempt best = null;
-        for (long width = Math.min(MAX_BYTES, Long.lowestOneBit(loop.variable().extent().constant())); width > 1; width /= 2) {
+        for (long width = Math.min(
+                        MAX_BYTES, Long.lowestOneBit(loop.variable().extent().constant()));
+                width > 1;
+                width /= 2) {
             Attempt attempt = new Attempt(loop, width);
             if (attempt.widened > (best == null ? 0 : best.widened)) {
                 best = attempt;
@@ -77,11 +81,16 @@ final class VectorWidening {
             Index extent = loop.variable().extent();
             lane = new Atom.Variable(loop.variable().name(), Index.of(width));
             runs = new AlignedRuns(kernel, lane);
-            readAndWritten = Statements.all(loop.body()).flatMap(Statements::writes).collect(Collectors.toCollection(HashSet::new));
-            readAndWritten.retainAll(Statements.all(loop.body()).flatMap(Statements::reads).toList());
+            readAndWritten = Statements.all(loop.body())
+                    .flatMap(Statements::writes)
+                    .collect(Collectors.toCollection(HashSet::new));
+            readAndWritten.retainAll(
+                    Statements.all(loop.body()).flatMap(Statements::reads).toList());
             var run = new Atom.Variable(Names.claim("run", taken), extent.div(lane.extent()));
-            Map<Atom, Index> cut = Map.of(loop.variable(), Index.of(run).times(width).plus(Index.of(lane)));
-            List<Statement> body = widen(Statements.withIndices(loop.body(), index -> index.substitute(cut)), List.of());
+            Map<Atom, Index> cut =
+                    Map.of(loop.variable(), Index.of(run).times(width).plus(Index.of(lane)));
+            List<Statement> body =
+                    widen(Statements.withIndices(loop.body(), index -> index.substitute(cut)), List.of());
             List<Statement> all = new ArrayList<>(declarations);
             all.addAll(loads);
             all.add(new Statement.For(lane, ParallelType.Unroll, body));
@@ -92,12 +101,20 @@ final class VectorWidening {
         private List<Statement> widen(List<Statement> statements, List<Guard> guards) {
             List<Statement> changed = new ArrayList<>();
             for (Statement statement : statements) {
-                if (statement instanceof Statement.If branch && branch.guards().stream().allMatch(runs::isAllOrNone)) {
-                    List<Guard> atFirstLane = branch.guards().stream().map(guard -> guard.withIndices(this::first)).toList();
+                if (statement instanceof Statement.If branch
+                        && branch.guards().stream().allMatch(runs::isAllOrNone)) {
+                    List<Guard> atFirstLane = branch.guards().stream()
+                            .map(guard -> guard.withIndices(this::first))
+                            .toList();
                     changed.add(Statements.withBody(
-                            branch, widen(branch.body(), Stream.concat(guards.stream(), atFirstLane.stream()).toList())));
+                            branch,
+                            widen(
+                                    branch.body(),
+                                    Stream.concat(guards.stream(), atFirstLane.stream())
+                                            .toList())));
                 } else {
-                    changed.add(widenStore(Statements.withValues(statement, value -> widenLoad(value, guards)), guards));
+                    changed.add(
+                            widenStore(Statements.withValues(statement, value -> widenLoad(value, guards)), guards));
                 }
             }
             return changed;
@@ -113,7 +130,8 @@ final class VectorWidening {
         }
 
         private Statement widenStore(Statement statement, List<Guard> guards) {
-            if (!(statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) || !canWiden(buffer, index)) {
+            if (!(statement instanceof Statement.Store(Buffer buffer, Index index, Value value))
+                    || !canWiden(buffer, index)) {
                 return statement;
             }
             Buffer staged = stage(buffer);
@@ -144,7 +162,8 @@ final class VectorWidening {
             int total = (int) lane.extent().constant();
             int width = Math.min(total, MAX_BYTES / to.type().bytes());
             return IntStream.iterate(0, offset -> offset < total, offset -> offset + width)
-                    .<Statement>mapToObj(offset -> new Statement.Copy(to, toIndex.plus(offset), from, fromIndex.plus(offset), width))
+                    .<Statement>mapToObj(
+                            offset -> new Statement.Copy(to, toIndex.plus(offset), from, fromIndex.plus(offset), width))
                     .toList();
         }
 

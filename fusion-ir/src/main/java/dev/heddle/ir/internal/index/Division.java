@@ -3,6 +3,7 @@ package dev.heddle.ir.internal.index;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+
 /** The identities that remove quotients and remainders, each with its side condition. */
 final class Division {
     private Division() {}
@@ -45,8 +46,7 @@ final class Division {
     /** {@code (x / m + c) / n = (x + c * m) / (m * n)}, for a constant c that is not negative. */
     private static Index flattenNestedQuotient(Index dividend, Index divisor) {
         long offset = dividend.constant();
-        if (offset >= 0
-                && soleAtom(dividend.plus(-offset)).orElse(null) instanceof Atom.Quotient(Index x, Index m)) {
+        if (offset >= 0 && soleAtom(dividend.plus(-offset)).orElse(null) instanceof Atom.Quotient(Index x, Index m)) {
             return x.plus(m.times(offset)).div(m.times(divisor));
         }
         return Index.of(new Atom.Quotient(dividend, divisor));
@@ -57,8 +57,8 @@ final class Division {
         for (Term term : sum.terms()) {
             for (Atom atom : term.factors()) {
                 if (atom instanceof Atom.Remainder(Index x, Index n)) {
-                    Index k = Index.sum(List.of(
-                            term.over(new Term(1, List.of(atom))).orElseThrow()));
+                    Index k = Index.sum(
+                            List.of(term.over(new Term(1, List.of(atom))).orElseThrow()));
                     List<Term> wholePart = x.div(n).times(n).times(k).terms();
                     if (!wholePart.isEmpty() && sum.terms().containsAll(wholePart) && !wholePart.contains(term)) {
                         List<Term> rest = new ArrayList<>(sum.terms());

@@ -5,9 +5,10 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An integer expression in canonical form: a polynomial over {@link Atom}s. Each operation simplifies its result,
  * so equal values are usually equal objects. Overflow throws {@link ArithmeticException}.
@@ -43,10 +44,12 @@ public final class Index {
         Map<List<Atom>, Long> collected = new LinkedHashMap<>();
         terms.forEach(term -> collected.merge(term.factors(), term.coefficient(), Math::addExact));
         // Larger strides first and the constant last, which is how people write an address.
-        Comparator<Term> order = Comparator.<Term, Boolean>comparing(term -> term.factors().isEmpty())
+        Comparator<Term> order = Comparator.<Term, Boolean>comparing(
+                        term -> term.factors().isEmpty())
                 .thenComparingInt(term -> -term.factors().size())
                 .thenComparingLong(term -> -term.coefficient())
-                .thenComparing(term -> term.factors().stream().map(Term::sortKey).toList().toString());
+                .thenComparing(term ->
+                        term.factors().stream().map(Term::sortKey).toList().toString());
         return new Index(collected.entrySet().stream()
                 .filter(entry -> entry.getValue() != 0)
                 .map(entry -> new Term(entry.getValue(), entry.getKey()))
@@ -72,7 +75,8 @@ public final class Index {
     }
 
     public Index plus(Index other) {
-        return Division.rejoin(sum(Stream.concat(terms.stream(), other.terms.stream()).toList()));
+        return Division.rejoin(
+                sum(Stream.concat(terms.stream(), other.terms.stream()).toList()));
     }
 
     public Index plus(long other) {
@@ -128,7 +132,8 @@ public final class Index {
         return terms.stream().flatMap(term -> term.factors().stream()).flatMap(atom -> switch (atom) {
             case Atom.Size _, Atom.Variable _ -> Stream.of(atom);
             case Atom.Quotient(Index a, Index b) -> Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
-            case Atom.Remainder(Index a, Index b) -> Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
+            case Atom.Remainder(Index a, Index b) ->
+                Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
         });
     }
 
@@ -170,13 +175,12 @@ public final class Index {
         for (Term term : terms) {
             long product = term.coefficient();
             for (Atom atom : term.factors()) {
-                long factor =
-                        switch (atom) {
-                            case Atom.Size size -> values.applyAsLong(size.name());
-                            case Atom.Variable variable -> values.applyAsLong(variable.name());
-                            case Atom.Quotient(Index a, Index b) -> a.evaluate(values) / b.evaluate(values);
-                            case Atom.Remainder(Index a, Index b) -> a.evaluate(values) % b.evaluate(values);
-                        };
+                long factor = switch (atom) {
+                    case Atom.Size size -> values.applyAsLong(size.name());
+                    case Atom.Variable variable -> values.applyAsLong(variable.name());
+                    case Atom.Quotient(Index a, Index b) -> a.evaluate(values) / b.evaluate(values);
+                    case Atom.Remainder(Index a, Index b) -> a.evaluate(values) % b.evaluate(values);
+                };
                 product = Math.multiplyExact(product, factor);
             }
             total = Math.addExact(total, product);

@@ -3,6 +3,7 @@ package dev.heddle.ir.internal.index;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+
 /**
  * Spells an index with the operators and precedence that C and Java share.
  *

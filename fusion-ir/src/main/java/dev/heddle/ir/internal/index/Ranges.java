@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+
 /** Bounds on an index, from the ranges of its variables. */
 final class Ranges {
     private Ranges() {}
@@ -25,9 +26,8 @@ final class Ranges {
         Index bound = Index.ZERO;
         for (Term term : index.terms()) {
             if (term.coefficient() > 0 || !Index.sum(List.of(term)).usesVariables()) {
-                bound = bound.plus(Index.product(term.factors().stream()
-                                .map(Ranges::upperBound)
-                                .toList())
+                bound = bound.plus(Index.product(
+                                term.factors().stream().map(Ranges::upperBound).toList())
                         .times(term.coefficient()));
             }
         }
@@ -67,12 +67,11 @@ final class Ranges {
     static long largestIntermediate(Index index, ToLongFunction<String> sizes) {
         long largest = magnitude(index, sizes);
         for (Atom atom : index.atoms().toList()) {
-            long inside =
-                    switch (atom) {
-                        case Atom.Size _, Atom.Variable _ -> magnitude(atom, sizes);
-                        case Atom.Quotient(Index a, Index b) -> Math.max(magnitude(a, sizes), magnitude(b, sizes));
-                        case Atom.Remainder(Index a, Index b) -> Math.max(magnitude(a, sizes), magnitude(b, sizes));
-                    };
+            long inside = switch (atom) {
+                case Atom.Size _, Atom.Variable _ -> magnitude(atom, sizes);
+                case Atom.Quotient(Index a, Index b) -> Math.max(magnitude(a, sizes), magnitude(b, sizes));
+                case Atom.Remainder(Index a, Index b) -> Math.max(magnitude(a, sizes), magnitude(b, sizes));
+            };
             largest = Math.max(largest, inside);
         }
         return largest;

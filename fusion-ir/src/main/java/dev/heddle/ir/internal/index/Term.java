@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** A coefficient times a sorted product of atoms. */
 public record Term(long coefficient, List<Atom> factors) {
     static final Comparator<Atom> ATOM_ORDER =

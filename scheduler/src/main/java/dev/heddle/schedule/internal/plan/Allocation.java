@@ -1,13 +1,14 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
 import java.util.List;
-import dev.heddle.schedule.internal.Loop;
 import java.util.Optional;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.Target;
-import dev.heddle.schedule.internal.Task;
+
 /** Puts each of one kernel's intermediates in the narrowest memory that its readers can reach and that it fits. */
 final class Allocation {
     /** More than a thread's 255 registers is sure to spill. */
@@ -41,7 +42,8 @@ final class Allocation {
         List<Loop> perBlock = slots(stage, depth, true);
         String reason = crossing.map(edge -> edge.reader().name() + " reads it from other threads")
                 .orElse("too large for registers");
-        long bytes = Math.multiplyExact(count(perBlock), stage.dtype().computeType().bytes()) + 16;
+        long bytes =
+                Math.multiplyExact(count(perBlock), stage.dtype().computeType().bytes()) + 16;
         if (bytes > sharedBytesLeft) {
             return new Home(Home.Kind.BLOCK_SCRATCH, depth, perBlock, "too large for shared memory");
         }
@@ -60,14 +62,19 @@ final class Allocation {
         List<Loop> slots = slots(stage, depth, false);
         return count(slots) <= MAX_REGISTER_SLOTS
                 ? new Home(Home.Kind.REGISTERS, depth, slots, "each thread's running result")
-                : new Home(Home.Kind.THREAD_SCRATCH, depth, slots, "each thread's running results, too many for registers");
+                : new Home(
+                        Home.Kind.THREAD_SCRATCH,
+                        depth,
+                        slots,
+                        "each thread's running results, too many for registers");
     }
 
     private static List<Loop> slots(StageState stage, int depth, boolean withThreads) {
         List<Loop> slots = new ArrayList<>();
         for (int position = 0; position < stage.loops().size(); position++) {
             Loop loop = stage.loops().get(position);
-            boolean indexes = loop.binding().isParallel() ? withThreads && loop.binding().isThread() : position >= depth;
+            boolean indexes =
+                    loop.binding().isParallel() ? withThreads && loop.binding().isThread() : position >= depth;
             if (indexes && !stage.reduces(loop)) {
                 slots.add(loop);
             }

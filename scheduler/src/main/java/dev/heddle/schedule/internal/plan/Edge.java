@@ -1,12 +1,13 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.schedule.internal.Alignment;
-import java.util.EnumSet;
-import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.ParallelType;
-import java.util.Set;
+import dev.heddle.schedule.internal.Alignment;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
+import java.util.EnumSet;
+import java.util.Set;
+
 /**
  * One read of a task by another, with the answer to the one question that decides storage, barriers and kernel
  * boundaries: is the reader of an element provably the thread, or at least the block, that wrote it?
@@ -17,7 +18,9 @@ public record Edge(StageState producer, StageState reader, Alignment alignment, 
     public static Edge of(StageState producer, StageState reader, Source.Read read) {
         Alignment alignment = new Alignment(producer, read);
         for (int position = 0; position < producer.commonDepth(reader); position++) {
-            alignment.align(producer.loops().get(position).axis(), reader.loops().get(position).axis());
+            alignment.align(
+                    producer.loops().get(position).axis(),
+                    reader.loops().get(position).axis());
         }
         // Along a dimension that the producer reduces or does not use, each thread can have its own copy.
         Set<ParallelType> crossed = EnumSet.noneOf(ParallelType.class);

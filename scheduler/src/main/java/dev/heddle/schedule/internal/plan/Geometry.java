@@ -1,16 +1,17 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Task;
 import java.util.Collection;
 import java.util.EnumMap;
-import dev.heddle.ir.internal.index.Index;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Signature;
 import java.util.stream.Stream;
-import dev.heddle.schedule.internal.Task;
+
 /**
  * The dimensions of one launch. Each is the largest extent bound to it, and at least 1.
  *
@@ -18,8 +19,9 @@ import dev.heddle.schedule.internal.Task;
  * @param sizes the same, as numbers
  */
 public record Geometry(Map<ParallelType, Index> extents, Map<ParallelType, Long> sizes) {
-    public static final List<ParallelType> DIMENSIONS =
-            Stream.concat(ParallelType.BLOCKS.stream(), ParallelType.THREADS.stream()).toList();
+    public static final List<ParallelType> DIMENSIONS = Stream.concat(
+                    ParallelType.BLOCKS.stream(), ParallelType.THREADS.stream())
+            .toList();
 
     static Geometry of(List<Task> tasks, Signature signature) {
         Map<ParallelType, Index> extents = new EnumMap<>(ParallelType.class);
@@ -62,7 +64,8 @@ public record Geometry(Map<ParallelType, Index> extents, Map<ParallelType, Long>
 
     /** {@code blockIdx.x}, {@code threadIdx.y} and so on. */
     public Atom.Variable variable(ParallelType dimension) {
-        return new Atom.Variable((dimension.isBlock() ? "blockIdx." : "threadIdx.") + letter(dimension), extent(dimension));
+        return new Atom.Variable(
+                (dimension.isBlock() ? "blockIdx." : "threadIdx.") + letter(dimension), extent(dimension));
     }
 
     public Index index(ParallelType dimension) {

@@ -1,23 +1,24 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.stream.Collectors;
-import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.RFactor;
-import java.util.Set;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.RFactor;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /**
  * Cuts each reduction over block dimensions in two, as rFactor would. Each block computes its partial results, and the
  * block that finishes last combines them in index order, so the bits do not depend on the order of arrival.
@@ -48,7 +49,9 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
             Source read = parts.rest().computation().sources().getFirst();
             result.tasks.add(new Task(parts.partial(), task.body()));
             result.tasks.add(new Task(parts.rest().withLoops(loops), List.of(new Task.Fetch(read))));
-            result.spans.put(parts.partial().name(), EnumSet.copyOf(across.stream().map(Loop::binding).toList()));
+            result.spans.put(
+                    parts.partial().name(),
+                    EnumSet.copyOf(across.stream().map(Loop::binding).toList()));
         }
         return result;
     }
@@ -70,7 +73,8 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
     private static List<Loop> combiningLoops(List<Loop> across, List<Loop> within, Stages stages, Signature signature) {
         List<Axis> axes = across.stream().map(Loop::axis).toList();
         Axis all = axes.stream().reduce(Axis.Merged::new).orElseThrow();
-        Optional<Loop> threads = within.stream().filter(loop -> loop.binding().isThread()).findFirst();
+        Optional<Loop> threads =
+                within.stream().filter(loop -> loop.binding().isThread()).findFirst();
         if (threads.isEmpty() || (all.extent().isConstant() && all.extent().constant() <= SERIAL_PARTIALS)) {
             return axes.stream().map(stages::newLoop).toList();
         }

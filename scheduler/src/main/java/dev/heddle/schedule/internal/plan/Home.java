@@ -1,7 +1,8 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.List;
 import dev.heddle.schedule.internal.Loop;
+import java.util.List;
+
 /**
  * Where a kernel keeps values that it reads again.
  *

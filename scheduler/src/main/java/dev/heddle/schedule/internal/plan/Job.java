@@ -1,10 +1,11 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.Optional;
 import dev.heddle.schedule.ParallelType;
-import java.util.Set;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
+import java.util.Optional;
+import java.util.Set;
+
 /**
  * A task with all that planning settled for it.
  *
@@ -19,8 +20,8 @@ public record Job(
         Optional<Home> home,
         Optional<Home> accumulator,
         boolean published,
-boolean finishesGridReduction,
-Set<ParallelType> replicated) {
+        boolean finishesGridReduction,
+        Set<ParallelType> replicated) {
     public StageState stage() {
         return task.stage();
     }

@@ -1,16 +1,17 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.stream.Collectors;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.Optional;
+import dev.heddle.ir.Signature;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
-import dev.heddle.ir.Signature;
 import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.Task;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
 /** Refuses a launch that the device cannot make. */
 final class LaunchLimits {
     private LaunchLimits() {}

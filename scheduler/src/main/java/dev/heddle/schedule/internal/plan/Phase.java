@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.List;
 import dev.heddle.schedule.ParallelType;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /**
  * When and where a task runs.
  *
@@ -16,7 +17,8 @@ public record Phase(int kernel, List<Set<ParallelType>> elections) {
     }
 
     Phase afterElection(Set<ParallelType> dimensions) {
-        return new Phase(kernel, Stream.concat(elections.stream(), Stream.of(dimensions)).toList());
+        return new Phase(
+                kernel, Stream.concat(elections.stream(), Stream.of(dimensions)).toList());
     }
 
     public boolean isElectedAlong(ParallelType dimension) {

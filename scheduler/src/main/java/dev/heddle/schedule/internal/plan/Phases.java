@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -7,9 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
 import java.util.Set;
-import dev.heddle.schedule.internal.Task;
+
 /** Runs each task as early as its producers allow: in their kernel, unless it needs what another block wrote. */
 final class Phases {
     private Phases() {}
@@ -20,7 +21,8 @@ final class Phases {
         for (Task task : work.tasks()) {
             List<Phase> earliest = new ArrayList<>(List.of(Phase.startOf(0)));
             for (Edge edge : reads.getOrDefault(task.name(), List.of())) {
-                Phase written = Objects.requireNonNull(phases.get(edge.producer().name()));
+                Phase written =
+                        Objects.requireNonNull(phases.get(edge.producer().name()));
                 Set<ParallelType> span = work.spans().get(edge.producer().name());
                 if (span != null) {
                     earliest.add(written.afterElection(span));
@@ -45,9 +47,11 @@ final class Phases {
     private static Phase afterAll(List<Phase> phases) {
         Phase latest = Collections.max(
                 phases,
-                Comparator.comparingInt(Phase::kernel).thenComparingInt(phase -> phase.elections().size()));
+                Comparator.comparingInt(Phase::kernel)
+                        .thenComparingInt(phase -> phase.elections().size()));
         // Separate elections may choose different blocks, and then no block has both results.
-        boolean reachable = phases.stream().allMatch(phase -> phase.kernel() < latest.kernel() || latest.continues(phase));
+        boolean reachable =
+                phases.stream().allMatch(phase -> phase.kernel() < latest.kernel() || latest.continues(phase));
         return reachable ? latest : Phase.startOf(latest.kernel() + 1);
     }
 }

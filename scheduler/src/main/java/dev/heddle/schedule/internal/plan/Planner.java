@@ -1,9 +1,16 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.EnumSet;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Folding;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -11,16 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.Schedule;
 import java.util.Set;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.internal.Stages;
-import dev.heddle.schedule.Target;
-import dev.heddle.schedule.internal.Task;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+
 /** Decides, for given sizes, which kernel and phase each task runs in and where its values live. */
 public final class Planner {
     private final Schedule schedule;
@@ -43,7 +44,8 @@ public final class Planner {
                 if (producer != null) {
                     Edge edge = Edge.of(producer, task.stage(), read);
                     reads.computeIfAbsent(task.name(), _ -> new ArrayList<>()).add(edge);
-                    readers.computeIfAbsent(producer.name(), _ -> new ArrayList<>()).add(edge);
+                    readers.computeIfAbsent(producer.name(), _ -> new ArrayList<>())
+                            .add(edge);
                 }
             }
             computed.put(task.name(), task.stage());
@@ -67,8 +69,10 @@ public final class Planner {
         while (true) {
             phases = Phases.assign(work, reads, exported);
             Map<Integer, List<Task>> byKernel = work.tasks().stream()
-                    .collect(Collectors.groupingBy(task -> phase(task.stage()).kernel(), TreeMap::new, Collectors.toList()));
-            List<KernelPlan> kernels = byKernel.values().stream().map(this::kernel).toList();
+                    .collect(Collectors.groupingBy(
+                            task -> phase(task.stage()).kernel(), TreeMap::new, Collectors.toList()));
+            List<KernelPlan> kernels =
+                    byKernel.values().stream().map(this::kernel).toList();
             List<String> wasteful = kernels.stream()
                     .flatMap(kernel -> kernel.jobs().stream().filter(job -> isWasteful(job, kernel.geometry())))
                     .map(Job::name)
@@ -99,15 +103,20 @@ public final class Planner {
     private Job job(Task task, Allocation allocation, Map<String, Job> later) {
         StageState stage = task.stage();
         List<Edge> all = readers.getOrDefault(stage.name(), List.of());
-        List<Edge> near = all.stream().filter(edge -> later.containsKey(edge.reader().name())).toList();
+        List<Edge> near = all.stream()
+                .filter(edge -> later.containsKey(edge.reader().name()))
+                .toList();
         Optional<Home> home = near.isEmpty() ? Optional.empty() : Optional.of(home(stage, near, allocation));
         Set<ParallelType> replicated = EnumSet.noneOf(ParallelType.class);
         for (Edge edge : near) {
             Job reader = Objects.requireNonNull(later.get(edge.reader().name()));
             Geometry.DIMENSIONS.stream()
-                    .filter(dimension -> dimension.isBlock() || home.orElseThrow().kind().isPerThread())
-                    .filter(dimension -> mayRunAnywhereAlong(reader, dimension) && !phase(stage).isElectedAlong(dimension))
-                    .filter(dimension -> stage.boundTo(dimension).map(stage::reduces).orElse(true))
+                    .filter(dimension ->
+                            dimension.isBlock() || home.orElseThrow().kind().isPerThread())
+                    .filter(dimension -> mayRunAnywhereAlong(reader, dimension)
+                            && !phase(stage).isElectedAlong(dimension))
+                    .filter(dimension ->
+                            stage.boundTo(dimension).map(stage::reduces).orElse(true))
                     .forEach(replicated::add);
         }
         return new Job(
@@ -116,7 +125,7 @@ public final class Planner {
                 home,
                 stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
                 stage.output().isPresent() || near.size() < all.size(),
-task.reads().stream().anyMatch(read -> work.spans().containsKey(read.producer())),
+                task.reads().stream().anyMatch(read -> work.spans().containsKey(read.producer())),
                 replicated);
     }
 

@@ -1,17 +1,18 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import dev.heddle.schedule.ParallelType;
-import java.util.Set;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /** Removes what is empty at the given sizes, so that every loop that remains has at least one trip. */
 final class Specialization {
     private final Stages stages;
@@ -27,7 +28,8 @@ final class Specialization {
         List<Task> kept = new ArrayList<>();
         for (Task task : tasks.reversed()) {
             StageState stage = task.stage();
-            if ((stage.output().isPresent() || needed.contains(stage.name())) && !anyEmpty(stage.domain().own())) {
+            if ((stage.output().isPresent() || needed.contains(stage.name()))
+                    && !anyEmpty(stage.domain().own())) {
                 Task simplified = simplify(task);
                 simplified.reads().forEach(read -> needed.add(read.producer()));
                 kept.add(simplified);

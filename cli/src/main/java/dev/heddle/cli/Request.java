@@ -1,0 +1,104 @@
+package dev.heddle.cli;
+
+import dev.heddle.ir.Fusion;
+import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.HeddleException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.heddle.ir.Literal;
+import dev.heddle.formats.Literals;
+import java.util.Map;
+import dev.heddle.formats.Npy;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.ir.Signature;
+import java.util.SplittableRandom;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.Diagnostic.Code;
+
+/**
+ * The schedule, sizes and inputs that a command line asks for.
+ *
+ * @param given the inputs that it names, already read
+ */
+record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
+    static Request of(FusionFile source, @Nullable String scheduleName, List<String> settings, List<String> inputs, long seed) {
+        Fusion fusion = source.fusion();
+        Map<String, Long> sizes = new LinkedHashMap<>();
+        Map<String, Long> parameters = new LinkedHashMap<>();
+        pairs("--set", settings).forEach((name, text) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, integer(name, text)));
+        String chosen = scheduleName != null ? scheduleName : source.scheduleNames().stream().findFirst().orElse("auto");
+        Schedule schedule = source.schedule(chosen, parameters);
+        Map<String, Tensor> given = new LinkedHashMap<>();
+        pairs("--input", inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+        return new Request(schedule, sizes, given, seed);
+    }
+
+    Fusion fusion() {
+        return schedule.fusion();
+    }
+
+    Signature signature() {
+        return Signature.of(fusion(), sizes, given);
+    }
+
+    /** The given tensor, or a random one that depends only on the seed and the input's name. */
+    Tensor argument(TensorView input, Signature signature) {
+        Tensor tensor = given.get(input.name());
+        long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
+        return tensor != null ? tensor : Tensor.random(input.dtype(), own, signature.shape(input));
+    }
+
+    private static Map<String, String> pairs(String option, List<String> arguments) {
+        Map<String, String> pairs = new LinkedHashMap<>();
+        for (String argument : arguments) {
+            String[] sides = argument.split("=", 2);
+            if (sides.length < 2) {
+                throw Code.INPUT.error("%s takes NAME=VALUE, but was given `%s`", option, argument);
+            }
+            String earlier = pairs.put(sides[0].strip(), sides[1]);
+            if (earlier != null && !earlier.equals(sides[1])) {
+                throw Code.INPUT.error("%s gives `%s` twice, as %s and %s; keep one", option, sides[0], earlier, sides[1]);
+            }
+        }
+        return pairs;
+    }
+
+    private static long integer(String name, String text) {
+        try {
+            return Long.parseLong(text.strip());
+        } catch (NumberFormatException _) {
+            throw Code.INPUT.error("--set %s takes a whole number in plain digits, but was given `%s`", name, text);
+        }
+    }
+
+    private static Tensor read(Fusion fusion, String name, String text) {
+        TensorView input = fusion.inputs().stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Code.INPUT.error("there is no input `%s`; `%s` takes %s", name, fusion.name(), fusion.inputs()));
+        Optional<Literal> number = Literals.parse(text.strip());
+        try {
+            if (input.rank() == 0 && number.isPresent()) {
+                return scalar(input, number.get());
+            }
+            if (number.isPresent() || (input.isScalar() && !text.endsWith(".npy"))) {
+                throw Code.INPUT.error("`%s` takes %s, but was given `%s`", input, input.isScalar() ? "a number" : "a .npy file", text);
+            }
+            return Npy.read(Path.of(text), input.dtype());
+        } catch (HeddleException refusal) {
+            throw refusal.at(input.location());
+        }
+    }
+
+    private static Tensor scalar(TensorView input, Literal value) {
+        try {
+            return Tensor.scalar(input.dtype(), value);
+        } catch (HeddleException _) {
+            throw Code.INPUT.error("`%s` was given %s, which is no value of that type", input, value);
+        }
+    }
+}

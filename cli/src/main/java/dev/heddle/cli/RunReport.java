@@ -1,0 +1,134 @@
+package dev.heddle.cli;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.Bits;
+import java.util.stream.Collectors;
+import dev.heddle.ir.reference.Comparison;
+import dev.heddle.codegen.Finding;
+import dev.heddle.ir.Fusion;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import dev.heddle.codegen.Launch;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import java.util.Optional;
+import dev.heddle.codegen.Result;
+import java.io.StringWriter;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import java.io.UncheckedIOException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+
+/** What {@code heddle run} prints, for people or as JSON. */
+record RunReport(
+        Fusion fusion,
+        String backend,
+        List<Launch> launches,
+        Result result,
+        double compileMillis,
+        double runMillis,
+        Optional<List<Comparison>> comparisons) {
+    private static final int SHOWN_ELEMENTS = 4;
+
+    boolean passed() {
+        return result.findings().isEmpty() && verified();
+    }
+
+    private boolean verified() {
+        return comparisons.orElse(List.of()).stream().allMatch(Comparison::passed);
+    }
+
+    String text() {
+        List<String> lines = new ArrayList<>();
+        launches.forEach(launch -> lines.add(launch.kernel() + ": grid " + launch.grid() + ", block " + launch.block()));
+        lines.add(String.format(Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
+        fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
+        result.findings().forEach(finding -> lines.add("finding: " + finding));
+        comparisons.orElse(List.of()).forEach(comparison -> lines.add(verdict(comparison)));
+        return String.join("\n", lines) + "\n";
+    }
+
+    private static String summary(Tensor tensor) {
+        return tensor + " = "
+                + IntStream.range(0, (int) Math.min(tensor.size(), SHOWN_ELEMENTS))
+                        .mapToObj(position -> Bits.toText(tensor.bits(position), tensor.dtype()))
+                        .collect(Collectors.joining(", ", "[", tensor.size() > SHOWN_ELEMENTS ? ", ...]" : "]"));
+    }
+
+    private static String verdict(Comparison comparison) {
+        return String.format(
+                Locale.ROOT,
+                "verify %s: %s, largest error %.3g, correlation %s%s",
+                comparison.output(),
+                comparison.passed() ? "passed" : "FAILED at " + comparison.mismatches() + " elements",
+                comparison.largestError(),
+                Double.isNaN(comparison.correlation()) ? "undefined" : String.format(Locale.ROOT, "%.9f", comparison.correlation()),
+                comparison.firstMismatch().map(first -> "\n  " + first).orElse(""));
+    }
+
+    String json() {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+            json.writeStartObject();
+            json.writeNumberField("kernels", launches.size());
+            json.writeArrayFieldStart("findings");
+            for (Finding finding : result.findings()) {
+                write(json, finding);
+            }
+            json.writeEndArray();
+            json.writeNumberField("compileMillis", compileMillis);
+            json.writeNumberField("runMillis", runMillis);
+            json.writeArrayFieldStart("outputs");
+            for (TensorView output : fusion.outputs()) {
+                json.writeStartObject();
+                json.writeStringField("name", output.name());
+                json.writeStringField("dtype", output.dtype().toString());
+                write(json, "shape", LongStream.of(result.output(output).shape()).boxed().toList());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+            if (comparisons.isPresent()) {
+                writeVerdicts(json, comparisons.get());
+            }
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text + "\n";
+    }
+
+    private static void write(JsonGenerator json, Finding finding) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("kind", finding.kind().toString());
+        json.writeStringField("kernel", finding.kernel());
+        json.writeStringField("buffer", finding.buffer());
+        write(json, "block", finding.block());
+        write(json, "thread", finding.thread());
+        json.writeStringField("message", finding.message());
+        json.writeEndObject();
+    }
+
+    private void writeVerdicts(JsonGenerator json, List<Comparison> verdicts) throws IOException {
+        json.writeObjectFieldStart("verify");
+        json.writeBooleanField("passed", verified());
+        json.writeArrayFieldStart("outputs");
+        for (Comparison comparison : verdicts) {
+            json.writeStartObject();
+            json.writeStringField("name", comparison.output());
+            json.writeNumberField("mismatches", comparison.mismatches());
+            json.writeStringField("firstMismatch", comparison.firstMismatch().orElse(null));
+            json.writeNumberField("largestError", comparison.largestError());
+            json.writeNumberField("correlation", comparison.correlation());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private static void write(JsonGenerator json, String field, List<Long> numbers) throws IOException {
+        json.writeFieldName(field);
+        json.writeArray(numbers.stream().mapToLong(Long::longValue).toArray(), 0, numbers.size());
+    }
+}

@@ -1,0 +1,153 @@
+package dev.heddle.formats;
+
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.cuda.CudaEmitter;
+import dev.heddle.codegen.internal.cuda.CudaSignature;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic;
+import java.io.IOException;
+import dev.heddle.codegen.Launch;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.heddle.codegen.Program;
+import java.nio.charset.StandardCharsets;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.codegen.internal.kernel.Value;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+
+/** Writes {@code kernels.cu} and {@code launch.json}: all that a C++ or Python host needs to run a program. */
+public final class Export {
+    private static final int FORMAT = 1;
+
+    private final Program program;
+    private final Map<String, Tensor> scalars;
+    private final JsonGenerator json;
+
+    private Export(Program program, Map<String, Tensor> scalars, JsonGenerator json) {
+        this.program = program;
+        this.scalars = scalars;
+        this.json = json;
+    }
+
+    /** @param scalars a tensor of rank 0 for each scalar parameter, by name */
+    public static void write(Program program, Map<String, Tensor> scalars, Path directory) {
+        for (TensorView input : program.fusion().inputs()) {
+            Tensor value = scalars.get(input.name());
+            if (input.isScalar() && (value == null || value.dtype() != input.dtype() || value.shape().length > 0)) {
+                throw Diagnostic.Code.INPUT.error("the scalar `%s` needs a value of its type", input).at(input.location());
+            }
+        }
+        FileAccess.write(directory.resolve("kernels.cu"), out -> out.write(program.cuda().getBytes(StandardCharsets.UTF_8)));
+        FileAccess.write(directory.resolve("launch.json"), out -> {
+            try (JsonGenerator json = new JsonFactory().createGenerator(out).useDefaultPrettyPrinter()) {
+                new Export(program, scalars, json).describe();
+                json.writeRaw('\n');
+            }
+        });
+    }
+
+    private void describe() throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("format", FORMAT);
+        json.writeStringField("target", program.target().toString());
+        json.writeFieldName("flags");
+        json.writeArray(CudaEmitter.FLAGS.toArray(String[]::new), 0, CudaEmitter.FLAGS.size());
+        json.writeArrayFieldStart("buffers");
+        for (var input : program.buffers().inputs().entrySet()) {
+            tensor(input.getKey(), "input", input.getValue());
+        }
+        for (TensorView output : program.fusion().outputs()) {
+            tensor(output, "output", Objects.requireNonNull(program.buffers().outputs().get(output)));
+        }
+        for (Buffer buffer : program.buffers().scratch()) {
+            startBuffer(buffer.name(), buffer.kind() == Buffer.Kind.ZEROED ? "zeroed" : "scratch");
+            endBuffer(buffer);
+        }
+        json.writeEndArray();
+        json.writeArrayFieldStart("launches");
+        List<Launch> launches = program.launches();
+        for (int i = 0; i < launches.size(); i++) {
+            launch(launches.get(i), new CudaSignature(program.expandedKernels().get(i)));
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private void tensor(TensorView tensor, String role, Buffer buffer) throws IOException {
+        startBuffer(tensor.name(), role);
+        json.writeStringField("dtype", tensor.dtype().toString());
+        numbers("shape", LongStream.of(program.signature().shape(tensor)).boxed().toList());
+        json.writeStringField("layout", "rowMajor");
+        endBuffer(buffer);
+    }
+
+    private void startBuffer(String name, String role) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("name", name);
+        json.writeStringField("role", role);
+    }
+
+    private void endBuffer(Buffer buffer) throws IOException {
+        json.writeNumberField("bytes", buffer.bytes());
+        json.writeEndObject();
+    }
+
+    private void launch(Launch launch, CudaSignature signature) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("kernel", launch.kernel());
+        numbers("grid", launch.grid());
+        numbers("block", launch.block());
+        json.writeNumberField("sharedBytes", launch.sharedBytes());
+        json.writeBooleanField("cooperative", false);
+        json.writeArrayFieldStart("args");
+        for (Buffer buffer : signature.pointers()) {
+            pointer(buffer);
+        }
+        for (Value.Ref scalar : signature.scalars()) {
+            value(scalar.name(), scalar.type(), Objects.requireNonNull(scalars.get(scalar.name())).bits(0));
+        }
+        for (String extent : signature.extents()) {
+            value(extent, signature.indexType(), program.signature().size(extent));
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private void pointer(Buffer buffer) throws IOException {
+        Optional<String> returnedInput = program.buffers().outputs().entrySet().stream()
+                .filter(output -> output.getValue().equals(buffer) && program.fusion().inputs().contains(output.getKey()))
+                .map(output -> output.getKey().name())
+                .findFirst();
+        json.writeStartObject();
+        json.writeStringField("buffer", returnedInput.orElse(buffer.name()));
+        if (returnedInput.isPresent()) {
+            json.writeStringField("role", "output");
+        }
+        json.writeEndObject();
+    }
+
+    private void value(String name, DType type, long bits) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("name", name);
+        json.writeFieldName(type.toString());
+        switch (type) {
+            case BOOL -> json.writeBoolean(bits != 0);
+            case I32, I64 -> json.writeNumber(bits);
+            // As a double, which any JSON reader takes without rounding. NaN and the infinities become strings.
+            case F16, BF16, F32, F64 -> json.writeNumber(Bits.toDouble(bits, type));
+        }
+        json.writeEndObject();
+    }
+
+    private void numbers(String field, List<Long> numbers) throws IOException {
+        json.writeFieldName(field);
+        json.writeArray(numbers.stream().mapToLong(Long::longValue).toArray(), 0, numbers.size());
+    }
+}

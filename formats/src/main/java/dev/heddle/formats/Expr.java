@@ -1,0 +1,33 @@
+package dev.heddle.formats;
+
+import java.util.List;
+import dev.heddle.ir.Literal;
+import dev.heddle.ir.Location;
+import java.util.Optional;
+import dev.heddle.ir.Pointwise;
+/** An expression as it was written. Chains are lists, so that their length costs no stack. */
+sealed interface Expr {
+    Location location();
+
+    record Name(String text, Location location) implements Expr {}
+
+    record Constant(Literal value, Location location) implements Expr {}
+
+    record Text(Location location) implements Expr {}
+
+    record Items(List<Expr> items, Location location) implements Expr {}
+
+    record Negation(Expr operand, Location location) implements Expr {}
+
+    /** Operators of one precedence, applied from the left. */
+    record Arithmetic(Expr first, List<Link> links, Location location) implements Expr {}
+
+    record Link(Pointwise operator, Expr operand, Location location) {}
+
+    record Call(String function, List<Argument> arguments, Location location) implements Expr {}
+
+    record Argument(Optional<Name> name, Expr value) {}
+
+    /** {@code receiver.first(...).second(...)}. */
+    record Methods(Expr receiver, List<Call> calls, Location location) implements Expr {}
+}

@@ -1,0 +1,87 @@
+package dev.heddle.formats;
+
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.internal.Internal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.heddle.ir.Location;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.heddle.schedule.Schedule;
+import java.util.stream.Stream;
+import dev.heddle.ir.Diagnostic.Code;
+
+/**
+ * A {@code .fusion} text: one fusion, and any number of schedules. A mistake throws {@link HeddleException}. The
+ * statements of a schedule are carried out, and so checked, when it is asked for.
+ */
+public final class FusionFile {
+    private final Fusion fusion;
+    private final Location location;
+    private final Map<String, Syntax.ScheduleBlock> schedules = new LinkedHashMap<>();
+
+    private FusionFile(Syntax syntax) {
+        this.fusion = FusionReader.read(syntax.fusion());
+        this.location = syntax.fusion().name().location();
+        for (Syntax.ScheduleBlock block : syntax.schedules()) {
+            if (schedules.put(block.name().text(), block) != null) {
+                throw Code.NAME
+                        .error("there is already a schedule `%s`; rename one", block.name().text())
+                        .at(block.name().location());
+            }
+        }
+    }
+
+    /** @param name what diagnostics call the text */
+    public static FusionFile parse(String text, String name) {
+        return new FusionFile(Parser.parse(lines(text), name));
+    }
+
+    public static FusionFile read(Path path) {
+        return parse(FileAccess.readText(path), path.toString());
+    }
+
+    /** The lines of a text, as a {@link Location} counts them. */
+    @Internal
+    public static List<String> lines(String text) {
+        return (text.startsWith("\uFEFF") ? text.substring(1) : text).lines().toList();
+    }
+
+    public Fusion fusion() {
+        return fusion;
+    }
+
+    /** Where the fusion is declared. */
+    public Location location() {
+        return location;
+    }
+
+    public List<String> scheduleNames() {
+        return List.copyOf(schedules.keySet());
+    }
+
+    /** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
+    public Schedule schedule(String name) {
+        return schedule(name, Map.of());
+    }
+
+    /** A new schedule with these values for some of its parameters. */
+    public Schedule schedule(String name, Map<String, Long> parameters) {
+        Syntax.ScheduleBlock block = schedules.get(name);
+        if (block == null && !name.equals("auto")) {
+            List<String> known = Stream.concat(schedules.keySet().stream(), Stream.of("auto")).distinct().toList();
+            throw Code.NAME.error("there is no schedule `%s`; use one of %s", name, known).at(location);
+        }
+        Schedule schedule = block == null ? Schedule.auto(fusion) : ScheduleReader.read(fusion, block, parameters);
+        for (String parameter : parameters.keySet()) {
+            if (!schedule.parameters().containsKey(parameter)) {
+                throw Code.NAME
+                        .error(
+                                "`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s",
+                                parameter, name, schedule.parameters().keySet(), fusion.symbols())
+                        .at(block == null ? location : block.name().location());
+            }
+        }
+        return schedule;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.heddle.formats;
+
+import dev.heddle.ir.DType;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.IntExpr;
+import dev.heddle.ir.Literal;
+import java.util.Map;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** Reads integer expressions, over a schedule's parameters or over nothing. */
+record Integers(Map<String, IntExpr> parameters) {
+    /** Longer ones would be evaluated on too deep a stack. */
+    private static final int MAX_OPERATORS = 16;
+
+    static long constant(Expr expression) {
+        try {
+            return new Integers(Map.of()).of(expression).evaluate(Map.of());
+        } catch (HeddleException refusal) {
+            throw refusal.at(expression.location());
+        }
+    }
+
+    IntExpr of(Expr expression) {
+        return switch (expression) {
+            case Expr.Constant(Literal value, _) when value.naturalType() == DType.I64 -> IntExpr.of(value.bitsAs(DType.I64));
+            case Expr.Name name -> parameter(name);
+            case Expr.Negation negation -> IntExpr.of(0).minus(of(negation.operand()));
+            case Expr.Arithmetic chain -> arithmetic(chain);
+            case Expr.Constant _, Expr.Text _, Expr.Items _, Expr.Call _, Expr.Methods _ ->
+                throw Code.TYPE.error("a whole number is needed here").at(expression.location());
+        };
+    }
+
+    private IntExpr parameter(Expr.Name name) {
+        IntExpr parameter = parameters.get(name.text());
+        if (parameter == null) {
+            throw Code.NAME
+                    .error("a whole number is needed here, and `%s` is no parameter of a schedule", name.text())
+                    .at(name.location());
+        }
+        return parameter;
+    }
+
+    private IntExpr arithmetic(Expr.Arithmetic chain) {
+        if (chain.links().size() > MAX_OPERATORS) {
+            throw Code.LIMIT.error("an integer expression has at most %d operators in a row", MAX_OPERATORS).at(chain.location());
+        }
+        IntExpr total = of(chain.first());
+        for (Expr.Link link : chain.links()) {
+            IntExpr next = of(link.operand());
+            Pointwise operator = link.operator();
+            if (operator == Pointwise.ADD || operator == Pointwise.SUB) {
+                total = operator == Pointwise.ADD ? total.plus(next) : total.minus(next);
+            } else {
+                total = operator == Pointwise.MUL ? total.times(next) : total.div(next);
+            }
+        }
+        return total;
+    }
+}
