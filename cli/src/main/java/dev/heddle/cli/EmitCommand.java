@@ -1,10 +1,10 @@
 package dev.heddle.cli;
 
-import dev.heddle.ir.Diagnostic;
 import dev.heddle.codegen.Program;
+import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Signature;
-import dev.heddle.sim.Simulator;
 import dev.heddle.schedule.Target;
+import dev.heddle.sim.Simulator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -13,22 +13,26 @@ final class EmitCommand extends FusionCommand {
     /** A size for looking at kernels. Where they depend on it, they say so. */
     private static final long ASSUMED_SIZE = 1024;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "cuda (default), java, loops, kernel-ir or schedule.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "cuda (default), java, loops, kernel-ir or schedule.")
     String format = "cuda";
 
     @Override
     int execute(Request request) {
         out().print(
-                switch (format) {
-                    case "cuda" -> lower(request).cuda();
-                    case "java" -> Simulator.javaSource(lower(request));
-                    case "kernel-ir" -> lower(request).kernelIr();
-                    case "loops" -> request.schedule().loopNests();
-                    case "schedule" -> request.schedule().toString();
-                    default ->
-                        throw Diagnostic.Code.INPUT.error(
-                                "there is no format `%s`; use cuda, java, loops, kernel-ir or schedule", format);
-                });
+                        switch (format) {
+                            case "cuda" -> lower(request).cuda();
+                            case "java" -> Simulator.javaSource(lower(request));
+                            case "kernel-ir" -> lower(request).kernelIr();
+                            case "loops" -> request.schedule().loopNests();
+                            case "schedule" -> request.schedule().toString();
+                            default ->
+                                throw Diagnostic.Code.INPUT.error(
+                                        "there is no format `%s`; use cuda, java, loops, kernel-ir or schedule",
+                                        format);
+                        });
         return 0;
     }
 

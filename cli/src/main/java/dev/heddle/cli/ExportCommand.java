@@ -1,18 +1,21 @@
 package dev.heddle.cli;
 
-import dev.heddle.formats.Export;
-import java.util.HashMap;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.heddle.codegen.Program;
+import dev.heddle.formats.Export;
 import dev.heddle.ir.Signature;
-import dev.heddle.schedule.Target;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.schedule.Target;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "export", description = "Writes kernels.cu and launch.json, for a C++ or Python host.", sortOptions = false)
+@Command(
+        name = "export",
+        description = "Writes kernels.cu and launch.json, for a C++ or Python host.",
+        sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExportCommand extends FusionCommand {
     @Option(names = "--output", paramLabel = "DIR", required = true, description = "Where the two files go.")
@@ -27,7 +30,8 @@ final class ExportCommand extends FusionCommand {
             if (input.isScalar()) {
                 scalars.put(input.name(), request.argument(input, signature));
                 if (!request.given().containsKey(input.name())) {
-                    err().println("note: " + input.name() + " is random; --input " + input.name() + "=NUMBER gives it a value");
+                    err().println("note: " + input.name() + " is random; --input " + input.name()
+                            + "=NUMBER gives it a value");
                 }
             }
         }

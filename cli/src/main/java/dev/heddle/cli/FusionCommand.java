@@ -1,17 +1,17 @@
 package dev.heddle.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.heddle.ir.Diagnostic;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.Location;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,7 +26,10 @@ abstract class FusionCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "A .fusion file.")
     Path file;
 
-    @Option(names = "--schedule", paramLabel = "NAME", description = "One of the file's, or auto. Default: the file's first, else auto.")
+    @Option(
+            names = "--schedule",
+            paramLabel = "NAME",
+            description = "One of the file's, or auto. Default: the file's first, else auto.")
     @Nullable
     String schedule;
 
@@ -39,7 +42,10 @@ abstract class FusionCommand implements Callable<Integer> {
             description = "A tensor, or a scalar parameter. Inputs that are not given are random.")
     List<String> inputs = new ArrayList<>();
 
-    @Option(names = "--seed", paramLabel = "INT", description = "Seeds random inputs and the random block order. Default: 0.")
+    @Option(
+            names = "--seed",
+            paramLabel = "INT",
+            description = "Seeds random inputs and the random block order. Default: 0.")
     long seed;
 
     /** Does the command's work, and gives its exit status. */
@@ -69,12 +75,13 @@ abstract class FusionCommand implements Callable<Integer> {
     private int report(HeddleException refusal, List<String> lines) {
         Optional<Location> location = refusal.diagnostic().location();
         err().println((location.isEmpty() ? "heddle: " : "") + refusal.diagnostic());
-        location.filter(place -> place.column() > 0 && place.line() <= lines.size()).ifPresent(place -> {
-            // Control characters could drive the terminal. Tabs stay, so that the caret lines up.
-            String line = lines.get(place.line() - 1).replaceAll("[\\p{Cc}&&[^\\t]]", "?");
-            err().println(line);
-            err().println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1) + "^");
-        });
+        location.filter(place -> place.column() > 0 && place.line() <= lines.size())
+                .ifPresent(place -> {
+                    // Control characters could drive the terminal. Tabs stay, so that the caret lines up.
+                    String line = lines.get(place.line() - 1).replaceAll("[\\p{Cc}&&[^\\t]]", "?");
+                    err().println(line);
+                    err().println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1) + "^");
+                });
         return Main.REFUSED;
     }
 

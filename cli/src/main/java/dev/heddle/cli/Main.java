@@ -24,7 +24,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
     static final int REFUSED = 2;
 
-    @CommandLine.Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Shows this help.")
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
     boolean help;
 
     private Main() {}

@@ -1,23 +1,23 @@
 package dev.heddle.cli;
 
-import dev.heddle.ir.Fusion;
 import dev.heddle.formats.FusionFile;
-import dev.heddle.ir.HeddleException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.heddle.ir.Literal;
 import dev.heddle.formats.Literals;
-import java.util.Map;
 import dev.heddle.formats.Npy;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.heddle.schedule.Schedule;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Literal;
 import dev.heddle.ir.Signature;
-import java.util.SplittableRandom;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.schedule.Schedule;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The schedule, sizes and inputs that a command line asks for.
@@ -25,12 +25,17 @@ import dev.heddle.ir.Diagnostic.Code;
  * @param given the inputs that it names, already read
  */
 record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
-    static Request of(FusionFile source, @Nullable String scheduleName, List<String> settings, List<String> inputs, long seed) {
+    static Request of(
+            FusionFile source, @Nullable String scheduleName, List<String> settings, List<String> inputs, long seed) {
         Fusion fusion = source.fusion();
         Map<String, Long> sizes = new LinkedHashMap<>();
         Map<String, Long> parameters = new LinkedHashMap<>();
-        pairs("--set", settings).forEach((name, text) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, integer(name, text)));
-        String chosen = scheduleName != null ? scheduleName : source.scheduleNames().stream().findFirst().orElse("auto");
+        pairs("--set", settings)
+                .forEach((name, text) ->
+                        (fusion.symbols().contains(name) ? sizes : parameters).put(name, integer(name, text)));
+        String chosen = scheduleName != null
+                ? scheduleName
+                : source.scheduleNames().stream().findFirst().orElse("auto");
         Schedule schedule = source.schedule(chosen, parameters);
         Map<String, Tensor> given = new LinkedHashMap<>();
         pairs("--input", inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
@@ -61,7 +66,8 @@ record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> g
             }
             String earlier = pairs.put(sides[0].strip(), sides[1]);
             if (earlier != null && !earlier.equals(sides[1])) {
-                throw Code.INPUT.error("%s gives `%s` twice, as %s and %s; keep one", option, sides[0], earlier, sides[1]);
+                throw Code.INPUT.error(
+                        "%s gives `%s` twice, as %s and %s; keep one", option, sides[0], earlier, sides[1]);
             }
         }
         return pairs;
@@ -79,14 +85,17 @@ record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> g
         TensorView input = fusion.inputs().stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> Code.INPUT.error("there is no input `%s`; `%s` takes %s", name, fusion.name(), fusion.inputs()));
+                .orElseThrow(() -> Code.INPUT.error(
+                        "there is no input `%s`; `%s` takes %s", name, fusion.name(), fusion.inputs()));
         Optional<Literal> number = Literals.parse(text.strip());
         try {
             if (input.rank() == 0 && number.isPresent()) {
                 return scalar(input, number.get());
             }
             if (number.isPresent() || (input.isScalar() && !text.endsWith(".npy"))) {
-                throw Code.INPUT.error("`%s` takes %s, but was given `%s`", input, input.isScalar() ? "a number" : "a .npy file", text);
+                throw Code.INPUT.error(
+                        "`%s` takes %s, but was given `%s`",
+                        input, input.isScalar() ? "a number" : "a .npy file", text);
             }
             return Npy.read(Path.of(text), input.dtype());
         } catch (HeddleException refusal) {

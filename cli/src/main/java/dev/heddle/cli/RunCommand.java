@@ -1,25 +1,25 @@
 package dev.heddle.cli;
 
-import dev.heddle.sim.BlockOrder;
-import dev.heddle.sim.CodePath;
-import dev.heddle.ir.reference.Comparison;
-import dev.heddle.ir.Diagnostic;
 import dev.heddle.codegen.Executable;
-import dev.heddle.ir.Fusion;
-import java.util.List;
-import java.util.Locale;
-import dev.heddle.formats.Npy;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.heddle.codegen.Program;
-import dev.heddle.ir.reference.Reference;
 import dev.heddle.codegen.Result;
+import dev.heddle.formats.Npy;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
-import dev.heddle.sim.Simulator;
-import dev.heddle.sim.SimulatorOptions;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.reference.Comparison;
+import dev.heddle.ir.reference.Reference;
+import dev.heddle.sim.BlockOrder;
+import dev.heddle.sim.CodePath;
+import dev.heddle.sim.Simulator;
+import dev.heddle.sim.SimulatorOptions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -38,20 +38,28 @@ final class RunCommand extends FusionCommand {
     @Nullable
     Path output;
 
-    @Option(names = "--verify", description = "Compares with the reference evaluator, and fails beyond what rounding explains.")
+    @Option(
+            names = "--verify",
+            description = "Compares with the reference evaluator, and fails beyond what rounding explains.")
     boolean verify;
 
     @Option(names = "--block-order", paramLabel = "ORDER", description = "forward (default), reverse or random.")
     BlockOrder blockOrder = BlockOrder.FORWARD;
 
-    @Option(names = "--code-path", paramLabel = "PATH", description = "The fast backend's code: auto (default), scalar or vector.")
+    @Option(
+            names = "--code-path",
+            paramLabel = "PATH",
+            description = "The fast backend's code: auto (default), scalar or vector.")
     CodePath codePath = CodePath.AUTO;
 
     @Option(names = "--threads", paramLabel = "N", description = "The fast backend's threads. Default: all cores.")
     @Nullable
     Integer threads;
 
-    @Option(names = "--repeat", paramLabel = "N", description = "Times N runs after warming up, and reports the median.")
+    @Option(
+            names = "--repeat",
+            paramLabel = "N",
+            description = "Times N runs after warming up, and reports the median.")
     @Nullable
     Integer repeat;
 
@@ -63,7 +71,10 @@ final class RunCommand extends FusionCommand {
         if (repeat != null && repeat < 1) {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }
-        SimulatorOptions options = SimulatorOptions.defaults().blockOrder(blockOrder, seed).codePath(codePath).collectFindings();
+        SimulatorOptions options = SimulatorOptions.defaults()
+                .blockOrder(blockOrder, seed)
+                .codePath(codePath)
+                .collectFindings();
         options = threads == null ? options : options.threads(threads);
         RunReport report;
         // The reference backend lowers the schedule too, since a bad one is refused on every backend.
@@ -73,7 +84,8 @@ final class RunCommand extends FusionCommand {
         out().print(json ? report.json() : report.text());
         if (output != null) {
             for (TensorView tensor : request.fusion().outputs()) {
-                Npy.write(output.resolve(tensor.name() + ".npy"), report.result().output(tensor));
+                Npy.write(
+                        output.resolve(tensor.name() + ".npy"), report.result().output(tensor));
             }
         }
         return report.passed() ? 0 : 1;
@@ -87,7 +99,9 @@ final class RunCommand extends FusionCommand {
         Program program = executable.program(signature);
         double compileMillis = Timing.millisSince(start);
 
-        List<Tensor> arguments = fusion.inputs().stream().map(input -> request.argument(input, signature)).toList();
+        List<Tensor> arguments = fusion.inputs().stream()
+                .map(input -> request.argument(input, signature))
+                .toList();
         Executable.Call call = backend == Choice.REFERENCE
                 ? () -> new Result(fusion, Reference.evaluate(fusion, arguments).outputs(), List.of())
                 : executable.bind(
@@ -97,7 +111,8 @@ final class RunCommand extends FusionCommand {
                                 .toList());
         Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify
-                ? Optional.of(Reference.evaluate(fusion, arguments).compare(timing.result().outputs()))
+                ? Optional.of(Reference.evaluate(fusion, arguments)
+                        .compare(timing.result().outputs()))
                 : Optional.empty();
         return new RunReport(
                 fusion,

@@ -1,25 +1,25 @@
 package dev.heddle.cli;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.Bits;
-import java.util.stream.Collectors;
-import dev.heddle.ir.reference.Comparison;
-import dev.heddle.codegen.Finding;
-import dev.heddle.ir.Fusion;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.heddle.codegen.Launch;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.util.Optional;
-import dev.heddle.codegen.Result;
-import java.io.StringWriter;
-import dev.heddle.ir.Tensor;
-import dev.heddle.ir.TensorView;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.Launch;
+import dev.heddle.codegen.Result;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.reference.Comparison;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What {@code heddle run} prints, for people or as JSON. */
 record RunReport(
@@ -42,8 +42,10 @@ record RunReport(
 
     String text() {
         List<String> lines = new ArrayList<>();
-        launches.forEach(launch -> lines.add(launch.kernel() + ": grid " + launch.grid() + ", block " + launch.block()));
-        lines.add(String.format(Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
+        launches.forEach(
+                launch -> lines.add(launch.kernel() + ": grid " + launch.grid() + ", block " + launch.block()));
+        lines.add(String.format(
+                Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
         fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
         result.findings().forEach(finding -> lines.add("finding: " + finding));
         comparisons.orElse(List.of()).forEach(comparison -> lines.add(verdict(comparison)));
@@ -64,7 +66,9 @@ record RunReport(
                 comparison.output(),
                 comparison.passed() ? "passed" : "FAILED at " + comparison.mismatches() + " elements",
                 comparison.largestError(),
-                Double.isNaN(comparison.correlation()) ? "undefined" : String.format(Locale.ROOT, "%.9f", comparison.correlation()),
+                Double.isNaN(comparison.correlation())
+                        ? "undefined"
+                        : String.format(Locale.ROOT, "%.9f", comparison.correlation()),
                 comparison.firstMismatch().map(first -> "\n  " + first).orElse(""));
     }
 
@@ -85,7 +89,10 @@ record RunReport(
                 json.writeStartObject();
                 json.writeStringField("name", output.name());
                 json.writeStringField("dtype", output.dtype().toString());
-                write(json, "shape", LongStream.of(result.output(output).shape()).boxed().toList());
+                write(
+                        json,
+                        "shape",
+                        LongStream.of(result.output(output).shape()).boxed().toList());
                 json.writeEndObject();
             }
             json.writeEndArray();

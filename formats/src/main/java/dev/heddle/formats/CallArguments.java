@@ -1,13 +1,13 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
-import java.util.HashMap;
-import java.util.List;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** A call's arguments, matched to its parameters by position or by name. */
 final class CallArguments {
@@ -20,9 +20,13 @@ final class CallArguments {
         this.parameters = List.of(parameters);
         boolean named = false;
         for (Expr.Argument argument : call.arguments()) {
-            Location location = argument.name().map(Expr.Name::location).orElse(argument.value().location());
+            Location location = argument.name()
+                    .map(Expr.Name::location)
+                    .orElse(argument.value().location());
             if (argument.name().isEmpty() && named) {
-                throw Code.SYNTAX.error("an argument without a name cannot follow one with a name").at(location);
+                throw Code.SYNTAX
+                        .error("an argument without a name cannot follow one with a name")
+                        .at(location);
             }
             if (argument.name().isEmpty() && values.size() == parameters.length) {
                 throw Code.NAME.error("too many arguments for %s", signature()).at(location);
@@ -30,10 +34,14 @@ final class CallArguments {
             named = argument.name().isPresent();
             String name = argument.name().map(Expr.Name::text).orElseGet(() -> parameters[values.size()]);
             if (!this.parameters.contains(name)) {
-                throw Code.NAME.error("%s has no argument `%s`", signature(), name).at(location);
+                throw Code.NAME
+                        .error("%s has no argument `%s`", signature(), name)
+                        .at(location);
             }
             if (values.put(name, argument.value()) != null) {
-                throw Code.NAME.error("the argument `%s` of %s is given twice", name, signature()).at(location);
+                throw Code.NAME
+                        .error("the argument `%s` of %s is given twice", name, signature())
+                        .at(location);
             }
         }
     }
@@ -44,7 +52,9 @@ final class CallArguments {
 
     Expr required(String name) {
         return optional(name)
-                .orElseThrow(() -> Code.NAME.error("%s needs the argument `%s`", signature(), name).at(call.location()));
+                .orElseThrow(() -> Code.NAME
+                        .error("%s needs the argument `%s`", signature(), name)
+                        .at(call.location()));
     }
 
     boolean flag(String name, boolean fallback) {
@@ -52,7 +62,7 @@ final class CallArguments {
         if (value == null) {
             return fallback;
         }
-        if (value instanceof Expr.Constant(Literal literal, _) && literal.naturalType() == DType.BOOL) {
+        if (value instanceof Expr.Constant(Literal literal, Location _) && literal.naturalType() == DType.BOOL) {
             return literal.equals(Literal.of(true));
         }
         throw Code.TYPE.error("`%s` is true or false", name).at(value.location());

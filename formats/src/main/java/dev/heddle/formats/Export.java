@@ -1,26 +1,26 @@
 package dev.heddle.formats;
 
-import dev.heddle.ir.internal.Bits;
-import dev.heddle.codegen.internal.kernel.Buffer;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.heddle.codegen.Launch;
+import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.codegen.internal.cuda.CudaSignature;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Bits;
 import java.io.IOException;
-import dev.heddle.codegen.Launch;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.heddle.codegen.Program;
-import java.nio.charset.StandardCharsets;
-import dev.heddle.ir.Tensor;
-import dev.heddle.ir.TensorView;
-import dev.heddle.codegen.internal.kernel.Value;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
+import java.util.stream.LongStream;
 
 /** Writes {@code kernels.cu} and {@code launch.json}: all that a C++ or Python host needs to run a program. */
 public final class Export {
@@ -41,10 +41,13 @@ public final class Export {
         for (TensorView input : program.fusion().inputs()) {
             Tensor value = scalars.get(input.name());
             if (input.isScalar() && (value == null || value.dtype() != input.dtype() || value.shape().length > 0)) {
-                throw Diagnostic.Code.INPUT.error("the scalar `%s` needs a value of its type", input).at(input.location());
+                throw Diagnostic.Code.INPUT
+                        .error("the scalar `%s` needs a value of its type", input)
+                        .at(input.location());
             }
         }
-        FileAccess.write(directory.resolve("kernels.cu"), out -> out.write(program.cuda().getBytes(StandardCharsets.UTF_8)));
+        FileAccess.write(
+                directory.resolve("kernels.cu"), out -> out.write(program.cuda().getBytes(StandardCharsets.UTF_8)));
         FileAccess.write(directory.resolve("launch.json"), out -> {
             try (JsonGenerator json = new JsonFactory().createGenerator(out).useDefaultPrettyPrinter()) {
                 new Export(program, scalars, json).describe();
@@ -64,7 +67,10 @@ public final class Export {
             tensor(input.getKey(), "input", input.getValue());
         }
         for (TensorView output : program.fusion().outputs()) {
-            tensor(output, "output", Objects.requireNonNull(program.buffers().outputs().get(output)));
+            tensor(
+                    output,
+                    "output",
+                    Objects.requireNonNull(program.buffers().outputs().get(output)));
         }
         for (Buffer buffer : program.buffers().scratch()) {
             startBuffer(buffer.name(), buffer.kind() == Buffer.Kind.ZEROED ? "zeroed" : "scratch");
@@ -83,7 +89,9 @@ public final class Export {
     private void tensor(TensorView tensor, String role, Buffer buffer) throws IOException {
         startBuffer(tensor.name(), role);
         json.writeStringField("dtype", tensor.dtype().toString());
-        numbers("shape", LongStream.of(program.signature().shape(tensor)).boxed().toList());
+        numbers(
+                "shape",
+                LongStream.of(program.signature().shape(tensor)).boxed().toList());
         json.writeStringField("layout", "rowMajor");
         endBuffer(buffer);
     }
@@ -111,7 +119,10 @@ public final class Export {
             pointer(buffer);
         }
         for (Value.Ref scalar : signature.scalars()) {
-            value(scalar.name(), scalar.type(), Objects.requireNonNull(scalars.get(scalar.name())).bits(0));
+            value(
+                    scalar.name(),
+                    scalar.type(),
+                    Objects.requireNonNull(scalars.get(scalar.name())).bits(0));
         }
         for (String extent : signature.extents()) {
             value(extent, signature.indexType(), program.signature().size(extent));
@@ -122,7 +133,8 @@ public final class Export {
 
     private void pointer(Buffer buffer) throws IOException {
         Optional<String> returnedInput = program.buffers().outputs().entrySet().stream()
-                .filter(output -> output.getValue().equals(buffer) && program.fusion().inputs().contains(output.getKey()))
+                .filter(output -> output.getValue().equals(buffer)
+                        && program.fusion().inputs().contains(output.getKey()))
                 .map(output -> output.getKey().name())
                 .findFirst();
         json.writeStartObject();

@@ -1,10 +1,11 @@
 package dev.heddle.formats;
 
-import java.util.List;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
-import java.util.Optional;
 import dev.heddle.ir.Pointwise;
+import java.util.List;
+import java.util.Optional;
+
 /** An expression as it was written. Chains are lists, so that their length costs no stack. */
 sealed interface Expr {
     Location location();

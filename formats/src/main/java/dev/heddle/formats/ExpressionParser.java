@@ -1,13 +1,14 @@
 package dev.heddle.formats;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
-import java.util.List;
 import dev.heddle.ir.Location;
+import dev.heddle.ir.Pointwise;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.ir.Pointwise;
 import java.util.function.Supplier;
+
 /** Parses expressions by recursive descent. */
 final class ExpressionParser {
     private static final int MAX_NESTING = 200;
@@ -48,7 +49,8 @@ final class ExpressionParser {
         if (!tokens.accept("-")) {
             result = methods();
         } else if (isNumber(tokens.peek())) {
-            result = new Expr.Constant(Literals.parse("-" + tokens.take().text()).orElseThrow(), location);
+            result =
+                    new Expr.Constant(Literals.parse("-" + tokens.take().text()).orElseThrow(), location);
         } else {
             result = new Expr.Negation(signed(), location);
         }

@@ -1,16 +1,16 @@
 package dev.heddle.formats;
 
-import java.nio.file.AccessDeniedException;
-import java.io.BufferedOutputStream;
-import java.nio.charset.CharacterCodingException;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.Internal;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import dev.heddle.ir.HeddleException;
-import java.io.IOException;
-import dev.heddle.ir.internal.Internal;
 import java.nio.file.NoSuchFileException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.UUID;
@@ -51,14 +51,13 @@ public final class FileAccess {
     }
 
     static HeddleException failure(String verb, Path path, IOException cause) {
-        String reason =
-                switch (cause) {
-                    case NoSuchFileException _ -> "there is no such file";
-                    case AccessDeniedException _ -> "permission denied";
-                    case FileAlreadyExistsException file -> file.getFile() + " is not a directory";
-                    case CharacterCodingException _ -> "it is not UTF-8 text; save it as UTF-8";
-                    default -> String.valueOf(cause.getMessage());
-                };
+        String reason = switch (cause) {
+            case NoSuchFileException _ -> "there is no such file";
+            case AccessDeniedException _ -> "permission denied";
+            case FileAlreadyExistsException file -> file.getFile() + " is not a directory";
+            case CharacterCodingException _ -> "it is not UTF-8 text; save it as UTF-8";
+            default -> String.valueOf(cause.getMessage());
+        };
         return Diagnostic.Code.INPUT.error("cannot %s %s: %s", verb, path, reason);
     }
 }

@@ -1,15 +1,15 @@
 package dev.heddle.formats;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Location;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.schedule.Schedule;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.heddle.ir.Location;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.heddle.schedule.Schedule;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /**
  * A {@code .fusion} text: one fusion, and any number of schedules. A mistake throws {@link HeddleException}. The
@@ -26,7 +26,9 @@ public final class FusionFile {
         for (Syntax.ScheduleBlock block : syntax.schedules()) {
             if (schedules.put(block.name().text(), block) != null) {
                 throw Code.NAME
-                        .error("there is already a schedule `%s`; rename one", block.name().text())
+                        .error(
+                                "there is already a schedule `%s`; rename one",
+                                block.name().text())
                         .at(block.name().location());
             }
         }
@@ -69,8 +71,12 @@ public final class FusionFile {
     public Schedule schedule(String name, Map<String, Long> parameters) {
         Syntax.ScheduleBlock block = schedules.get(name);
         if (block == null && !name.equals("auto")) {
-            List<String> known = Stream.concat(schedules.keySet().stream(), Stream.of("auto")).distinct().toList();
-            throw Code.NAME.error("there is no schedule `%s`; use one of %s", name, known).at(location);
+            List<String> known = Stream.concat(schedules.keySet().stream(), Stream.of("auto"))
+                    .distinct()
+                    .toList();
+            throw Code.NAME
+                    .error("there is no schedule `%s`; use one of %s", name, known)
+                    .at(location);
         }
         Schedule schedule = block == null ? Schedule.auto(fusion) : ScheduleReader.read(fusion, block, parameters);
         for (String parameter : parameters.keySet()) {

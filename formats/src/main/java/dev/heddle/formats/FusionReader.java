@@ -1,20 +1,20 @@
 package dev.heddle.formats;
 
-import java.util.ArrayList;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
-import java.util.function.Function;
 import dev.heddle.ir.Fusion;
-import java.util.HashMap;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Map;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Builds the fusion that a block of text describes. */
 final class FusionReader {
@@ -48,13 +48,21 @@ final class FusionReader {
         List<Syntax.Size> sizes = parameter.type().shape().orElse(List.of());
         List<Extent> shape = sizes.stream().map(FusionReader::extent).toList();
         builder.at(parameter.name().location());
-        scope.put(name, parameter.type().shape().isPresent() ? builder.input(name, element, shape) : builder.scalar(name, element));
+        scope.put(
+                name,
+                parameter.type().shape().isPresent()
+                        ? builder.input(name, element, shape)
+                        : builder.scalar(name, element));
         for (Syntax.Size size : sizes) {
             if (size.extent() instanceof Expr.Name symbol) {
                 scope.put(symbol.text(), Extent.of(symbol.text()));
-                size.fallback().ifPresent(value -> builder.at(value.location()).defaultSize(symbol.text(), Integers.constant(value)));
+                size.fallback()
+                        .ifPresent(value ->
+                                builder.at(value.location()).defaultSize(symbol.text(), Integers.constant(value)));
             } else if (size.fallback().isPresent()) {
-                throw Code.SYNTAX.error("only a symbol can have a default, as in N = 128").at(size.extent().location());
+                throw Code.SYNTAX
+                        .error("only a symbol can have a default, as in N = 128")
+                        .at(size.extent().location());
             }
         }
     }
@@ -63,7 +71,11 @@ final class FusionReader {
         Operand value = evaluate(line.value());
         Expr.Name target = line.targets().getFirst();
         if (line.targets().size() > 1) {
-            throw Code.NAME.error("this gives one result, but %d are named", line.targets().size()).at(target.location());
+            throw Code.NAME
+                    .error(
+                            "this gives one result, but %d are named",
+                            line.targets().size())
+                    .at(target.location());
         }
         builder.at(target.location());
         TensorView tensor = value instanceof TensorView view && !(line.value() instanceof Expr.Name)
@@ -76,18 +88,25 @@ final class FusionReader {
     private void state(TensorView tensor, Syntax.Type type) {
         Location location = type.element().location();
         if (elementType(type) != tensor.dtype() || type.shape().isEmpty() != tensor.isScalar()) {
-            throw Code.TYPE.error("the stated type is not the inferred one, `%s`", tensor).at(location);
+            throw Code.TYPE
+                    .error("the stated type is not the inferred one, `%s`", tensor)
+                    .at(location);
         }
         List<Syntax.Size> sizes = type.shape().orElse(List.of());
         if (sizes.stream().anyMatch(size -> size.fallback().isPresent())) {
-            throw Code.SYNTAX.error("a default size belongs in a parameter's type").at(location);
+            throw Code.SYNTAX
+                    .error("a default size belongs in a parameter's type")
+                    .at(location);
         }
         stated.add(new Stated(tensor, sizes.stream().map(FusionReader::extent).toList(), location));
     }
 
     private static void check(Stated claim, Fusion fusion) {
-        Function<List<Extent>, List<Index>> canonical = shape -> shape.stream().map(fusion::canonical).toList();
-        if (!canonical.apply(claim.shape()).equals(canonical.apply(claim.tensor().shape()))) {
+        Function<List<Extent>, List<Index>> canonical =
+                shape -> shape.stream().map(fusion::canonical).toList();
+        if (!canonical
+                .apply(claim.shape())
+                .equals(canonical.apply(claim.tensor().shape()))) {
             throw Code.SHAPE
                     .error("the stated shape %s is not the inferred one, `%s`", claim.shape(), claim.tensor())
                     .at(claim.location());
@@ -98,7 +117,9 @@ final class FusionReader {
         if (evaluate(name) instanceof TensorView tensor) {
             return tensor;
         }
-        throw Code.TYPE.error("return needs a tensor, but `%s` is an extent", name.text()).at(name.location());
+        throw Code.TYPE
+                .error("return needs a tensor, but `%s` is an extent", name.text())
+                .at(name.location());
     }
 
     private Operand evaluate(Expr expression) {
@@ -122,7 +143,9 @@ final class FusionReader {
                 throw Code.TYPE.error("a tensor or a number is needed here").at(expression.location());
             case Expr.Methods methods ->
                 throw Code.SYNTAX
-                        .error("in a fusion, an operation is written as a call: %s(x, ...)", methods.calls().getFirst().function())
+                        .error(
+                                "in a fusion, an operation is written as a call: %s(x, ...)",
+                                methods.calls().getFirst().function())
                         .at(methods.calls().getFirst().location());
         };
     }
@@ -144,7 +167,9 @@ final class FusionReader {
 
     private static Extent extent(Syntax.Size size) {
         try {
-            return size.extent() instanceof Expr.Name symbol ? Extent.of(symbol.text()) : Extent.of(Integers.constant(size.extent()));
+            return size.extent() instanceof Expr.Name symbol
+                    ? Extent.of(symbol.text())
+                    : Extent.of(Integers.constant(size.extent()));
         } catch (HeddleException refusal) {
             throw refusal.at(size.extent().location());
         }

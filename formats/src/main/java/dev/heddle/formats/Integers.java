@@ -1,12 +1,13 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
-import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.IntExpr;
-import dev.heddle.ir.Literal;
-import java.util.Map;
-import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Literal;
+import dev.heddle.ir.Location;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.schedule.IntExpr;
+import java.util.Map;
 
 /** Reads integer expressions, over a schedule's parameters or over nothing. */
 record Integers(Map<String, IntExpr> parameters) {
@@ -23,7 +24,8 @@ record Integers(Map<String, IntExpr> parameters) {
 
     IntExpr of(Expr expression) {
         return switch (expression) {
-            case Expr.Constant(Literal value, _) when value.naturalType() == DType.I64 -> IntExpr.of(value.bitsAs(DType.I64));
+            case Expr.Constant(Literal value, Location _)
+            when value.naturalType() == DType.I64 -> IntExpr.of(value.bitsAs(DType.I64));
             case Expr.Name name -> parameter(name);
             case Expr.Negation negation -> IntExpr.of(0).minus(of(negation.operand()));
             case Expr.Arithmetic chain -> arithmetic(chain);
@@ -44,7 +46,9 @@ record Integers(Map<String, IntExpr> parameters) {
 
     private IntExpr arithmetic(Expr.Arithmetic chain) {
         if (chain.links().size() > MAX_OPERATORS) {
-            throw Code.LIMIT.error("an integer expression has at most %d operators in a row", MAX_OPERATORS).at(chain.location());
+            throw Code.LIMIT
+                    .error("an integer expression has at most %d operators in a row", MAX_OPERATORS)
+                    .at(chain.location());
         }
         IntExpr total = of(chain.first());
         for (Expr.Link link : chain.links()) {

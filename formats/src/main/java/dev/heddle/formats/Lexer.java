@@ -1,22 +1,25 @@
 package dev.heddle.formats;
 
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Location;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import dev.heddle.ir.Diagnostic;
-import dev.heddle.ir.HeddleException;
 import java.util.List;
-import dev.heddle.ir.Location;
-import java.util.regex.Matcher;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Cuts text into tokens. A line end is a token only where no bracket is open. */
 final class Lexer {
-    private static final Pattern TOKEN = Pattern.compile("(?<SPACE>[ \\t\\f]+|#.*)"
-            + "|(?<NAME>[A-Za-z_][A-Za-z0-9_]*)"
-            + "|(?<NUMBER>([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?)"
-            + "|(?<STRING>\"([^\"\\\\]++|\\\\.)*+\")"
-            + "|(?<PUNCTUATION>[-+*/=,;:.@(){}\\[\\]])", Pattern.DOTALL);
+    private static final Pattern TOKEN = Pattern.compile(
+            "(?<SPACE>[ \\t\\f]+|#.*)"
+                    + "|(?<NAME>[A-Za-z_][A-Za-z0-9_]*)"
+                    + "|(?<NUMBER>([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?)"
+                    + "|(?<STRING>\"([^\"\\\\]++|\\\\.)*+\")"
+                    + "|(?<PUNCTUATION>[-+*/=,;:.@(){}\\[\\]])",
+            Pattern.DOTALL);
 
     private static final List<Token.Kind> MATCHED =
             List.of(Token.Kind.NAME, Token.Kind.NUMBER, Token.Kind.STRING, Token.Kind.PUNCTUATION);
@@ -33,9 +36,13 @@ final class Lexer {
         }
         if (!lexer.open.isEmpty()) {
             Token bracket = lexer.open.element();
-            throw Diagnostic.Code.SYNTAX.error("this `%s` is never closed", bracket.text()).at(bracket.location());
+            throw Diagnostic.Code.SYNTAX
+                    .error("this `%s` is never closed", bracket.text())
+                    .at(bracket.location());
         }
-        Location end = lexer.tokens.isEmpty() ? new Location(file, 1, 1) : lexer.tokens.getLast().location();
+        Location end = lexer.tokens.isEmpty()
+                ? new Location(file, 1, 1)
+                : lexer.tokens.getLast().location();
         lexer.tokens.add(new Token(Token.Kind.END_OF_FILE, "", end));
         return lexer.tokens;
     }

@@ -1,13 +1,15 @@
 package dev.heddle.formats;
 
-import java.math.BigInteger;
 import dev.heddle.ir.Literal;
+import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Pattern;
+
 /** Reads a literal as {@code .fusion} text spells it. */
 public final class Literals {
     private static final Pattern WHOLE = Pattern.compile("[-+]?[0-9]+");
-    private static final Pattern REAL = Pattern.compile("[-+]?(inf|nan|([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
+    private static final Pattern REAL =
+            Pattern.compile("[-+]?(inf|nan|([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
 
     private Literals() {}
 
@@ -20,7 +22,8 @@ public final class Literals {
             return Optional.of(Literal.of(Long.parseLong(text)));
         }
         return REAL.matcher(text).matches()
-                ? Optional.of(Literal.of(Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))))
+                ? Optional.of(Literal.of(
+                        Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))))
                 : Optional.empty();
     }
 }

@@ -1,17 +1,18 @@
 package dev.heddle.formats;
 
-import java.math.BigInteger;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Tensor;
 import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Storage;
+import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.heddle.ir.DType;
 import java.nio.channels.FileChannel;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.nio.file.Path;
-import dev.heddle.ir.internal.Storage;
-import dev.heddle.ir.Tensor;
+
 /** Tensors in NumPy's {@code .npy} format. A file that cannot be used throws {@link HeddleException}. */
 public final class Npy {
     private static final int CHUNK_ELEMENTS = 1 << 16;
@@ -25,16 +26,23 @@ public final class Npy {
     public static Tensor read(Path path, DType dtype) {
         try (FileChannel file = FileChannel.open(path)) {
             NpyHeader header = NpyHeader.read(file);
-            boolean convertible = header.kind() == 'b' ? dtype == DType.BOOL : header.kind() == 'f' ? dtype.isFloat() : dtype != DType.BOOL;
+            boolean convertible = header.kind() == 'b'
+                    ? dtype == DType.BOOL
+                    : header.kind() == 'f' ? dtype.isFloat() : dtype != DType.BOOL;
             if (!convertible) {
-                throw new IOException("it holds " + header.typeName() + ", which is not converted to " + dtype + "; use astype in NumPy");
+                throw new IOException("it holds " + header.typeName() + ", which is not converted to " + dtype
+                        + "; use astype in NumPy");
             }
-            BigInteger claimed = header.shape().stream().map(BigInteger::valueOf).reduce(BigInteger.valueOf(header.bytes()), BigInteger::multiply);
+            BigInteger claimed = header.shape().stream()
+                    .map(BigInteger::valueOf)
+                    .reduce(BigInteger.valueOf(header.bytes()), BigInteger::multiply);
             long held = file.size() - file.position();
             if (!claimed.equals(BigInteger.valueOf(held))) {
-                throw new IOException("its header promises " + claimed + " bytes of " + header.typeName() + header.shape() + ", but " + held + " follow");
+                throw new IOException("its header promises " + claimed + " bytes of " + header.typeName()
+                        + header.shape() + ", but " + held + " follow");
             }
-            Tensor tensor = Tensor.zeros(dtype, header.shape().stream().mapToLong(Long::longValue).toArray());
+            Tensor tensor = Tensor.zeros(
+                    dtype, header.shape().stream().mapToLong(Long::longValue).toArray());
             fill(tensor, file, header);
             return tensor;
         } catch (IOException e) {
@@ -49,7 +57,8 @@ public final class Npy {
         List<Long> shape = LongStream.of(tensor.shape()).boxed().toList();
         FileAccess.write(path, out -> {
             out.write(new NpyHeader(kind, type.bytes(), ByteOrder.LITTLE_ENDIAN, false, shape).encode());
-            ByteBuffer chunk = ByteBuffer.allocate(CHUNK_ELEMENTS * type.bytes()).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer chunk =
+                    ByteBuffer.allocate(CHUNK_ELEMENTS * type.bytes()).order(ByteOrder.LITTLE_ENDIAN);
             for (int position = 0; position < tensor.size(); position++) {
                 put(chunk, type, tensor.bits(position));
                 if (!chunk.hasRemaining() || position == tensor.size() - 1) {
@@ -92,13 +101,12 @@ public final class Npy {
     }
 
     private static long element(ByteBuffer chunk, NpyHeader header, DType dtype) throws IOException {
-        long raw =
-                switch (header.bytes()) {
-                    case 1 -> chunk.get();
-                    case 2 -> chunk.getShort();
-                    case 4 -> chunk.getInt();
-                    default -> chunk.getLong();
-                };
+        long raw = switch (header.bytes()) {
+            case 1 -> chunk.get();
+            case 2 -> chunk.getShort();
+            case 4 -> chunk.getInt();
+            default -> chunk.getLong();
+        };
         if (header.kind() == 'f') {
             long bits = header.bytes() == 2 ? Bits.of(Float.float16ToFloat((short) raw)) : raw;
             return Bits.convert(bits, header.bytes() == 8 ? DType.F64 : DType.F32, dtype);
@@ -107,11 +115,13 @@ public final class Npy {
         long value = unsigned ? raw & (-1L >>> (Long.SIZE - header.bytes() * Byte.SIZE)) : raw;
         boolean beyondLong = unsigned && value < 0;
         if (dtype.isInteger() && (beyondLong || Bits.convert(value, DType.I64, dtype) != value)) {
-            throw new IOException("it holds " + (unsigned ? Long.toUnsignedString(value) : Long.toString(value)) + ", which does not fit " + dtype);
+            throw new IOException("it holds " + (unsigned ? Long.toUnsignedString(value) : Long.toString(value))
+                    + ", which does not fit " + dtype);
         }
         // Halving keeps the last bit as a sticky one, so the value is still rounded once.
         return beyondLong
-                ? Bits.fromDouble(2 * Bits.toDouble(Bits.convert(value >>> 1 | (value & 1), DType.I64, dtype), dtype), dtype)
+                ? Bits.fromDouble(
+                        2 * Bits.toDouble(Bits.convert(value >>> 1 | (value & 1), DType.I64, dtype), dtype), dtype)
                 : Bits.convert(value, DType.I64, dtype);
     }
 }

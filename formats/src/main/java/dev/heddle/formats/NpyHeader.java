@@ -1,14 +1,15 @@
 package dev.heddle.formats;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.stream.Collectors;
 import java.nio.channels.FileChannel;
-import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
+
 /**
  * What a {@code .npy} file says about its array.
  *
@@ -45,12 +46,17 @@ record NpyHeader(char kind, int bytes, ByteOrder order, boolean fortran, List<Lo
                 type.group(2).charAt(1) - '0',
                 type.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN,
                 Boolean.parseBoolean(field(fields, "fortran_order", "(True|False)")),
-                Pattern.compile("[0-9]+").matcher(extents).results().map(number -> Long.valueOf(number.group())).toList());
+                Pattern.compile("[0-9]+")
+                        .matcher(extents)
+                        .results()
+                        .map(number -> Long.valueOf(number.group()))
+                        .toList());
     }
 
     byte[] encode() {
         String extents = shape.stream().map(extent -> extent + ",").collect(Collectors.joining(" ", "(", ")"));
-        String fields = "{'descr': '" + (bytes == 1 ? "|" : "<") + kind + bytes + "', 'fortran_order': False, 'shape': " + extents + ", }";
+        String fields = "{'descr': '" + (bytes == 1 ? "|" : "<") + kind + bytes + "', 'fortran_order': False, 'shape': "
+                + extents + ", }";
         int start = MAGIC.length() + 4;
         String padded = fields + " ".repeat(Math.floorMod(-(start + fields.length() + 1), ALIGNMENT)) + "\n";
         return ByteBuffer.allocate(start + padded.length())
@@ -81,7 +87,8 @@ record NpyHeader(char kind, int bytes, ByteOrder order, boolean fortran, List<Lo
     }
 
     private static String field(String fields, String key, String value) throws IOException {
-        Matcher matcher = Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*" + value).matcher(fields);
+        Matcher matcher =
+                Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*" + value).matcher(fields);
         if (!matcher.find()) {
             throw new IOException("its header has no valid `" + key + "`");
         }

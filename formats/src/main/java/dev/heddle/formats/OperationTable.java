@@ -1,18 +1,18 @@
 package dev.heddle.formats;
 
-import java.util.function.BiFunction;
 import dev.heddle.ir.DType;
-import java.util.function.Function;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
-import java.util.stream.Stream;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Each operation of the text form, as a call of the Java API. The checks are the API's own. */
 final class OperationTable {
@@ -27,8 +27,10 @@ final class OperationTable {
             table.put(operator.toString(), call -> pointwise(operator, call));
         }
         for (Reduction reduction : Reduction.values()) {
-            onTensor(reduction.toString(), List.of("axes", "keepdim"), (x, arguments) ->
-                    x.reduce(reduction, arguments.flag("keepdim", false), axes(arguments, "axes")));
+            onTensor(
+                    reduction.toString(),
+                    List.of("axes", "keepdim"),
+                    (x, arguments) -> x.reduce(reduction, arguments.flag("keepdim", false), axes(arguments, "axes")));
         }
         table.put("cast", this::cast);
         onTensor("gelu", List.of("approximate"), (x, arguments) -> x.gelu(arguments.flag("approximate", false)));
@@ -39,7 +41,8 @@ final class OperationTable {
     TensorView call(Expr.Call call) {
         Function<Expr.Call, TensorView> operation = table.get(call.function());
         if (operation == null) {
-            throw Reserved.unknown(Code.NAME, "operation", call.function(), table.keySet()).at(call.location());
+            throw Reserved.unknown(Code.NAME, "operation", call.function(), table.keySet())
+                    .at(call.location());
         }
         return operation.apply(call);
     }
@@ -49,9 +52,11 @@ final class OperationTable {
     }
 
     private TensorView pointwise(Pointwise operator, Expr.Call call) {
-        String[] names = List.of("x", "a b", "cond a b").get(operator.arity() - 1).split(" ", -1);
+        String[] names =
+                List.of("x", "a b", "cond a b").get(operator.arity() - 1).split(" ", -1);
         CallArguments arguments = new CallArguments(call, names);
-        Operand[] operands = Stream.of(names).map(arguments::required).map(evaluator).toArray(Operand[]::new);
+        Operand[] operands =
+                Stream.of(names).map(arguments::required).map(evaluator).toArray(Operand[]::new);
         return builder.at(call.location()).apply(operator, operands);
     }
 
@@ -61,12 +66,15 @@ final class OperationTable {
         return builder.at(call.location()).cast(operand, elementType(arguments.required("dtype")));
     }
 
-    private void onTensor(String name, List<String> options, BiFunction<TensorView, CallArguments, TensorView> operation) {
+    private void onTensor(
+            String name, List<String> options, BiFunction<TensorView, CallArguments, TensorView> operation) {
         table.put(name, call -> {
-            CallArguments arguments = new CallArguments(call, Stream.concat(Stream.of("x"), options.stream()).toArray(String[]::new));
+            CallArguments arguments = new CallArguments(
+                    call, Stream.concat(Stream.of("x"), options.stream()).toArray(String[]::new));
             Operand operand = evaluator.apply(arguments.required("x"));
             builder.at(call.location());
-            return operation.apply(operand instanceof TensorView x ? x : builder.apply(Pointwise.COPY, operand), arguments);
+            return operation.apply(
+                    operand instanceof TensorView x ? x : builder.apply(Pointwise.COPY, operand), arguments);
         });
     }
 

@@ -3,6 +3,7 @@ package dev.heddle.formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+
 /** Parses the blocks and statements of a file. */
 final class Parser {
     private final Tokens tokens;
@@ -74,8 +75,11 @@ final class Parser {
         tokens.expect("{");
         tokens.skipBlankLines();
         List<Syntax.Line> lines = new ArrayList<>();
-        while (!tokens.peek().is("}") && !tokens.peek().is("return") && tokens.peek().kind() != Token.Kind.END_OF_FILE) {
-            boolean assigns = mustAssign || tokens.peek(1).is("=") || tokens.peek(1).is(",");
+        while (!tokens.peek().is("}")
+                && !tokens.peek().is("return")
+                && tokens.peek().kind() != Token.Kind.END_OF_FILE) {
+            boolean assigns =
+                    mustAssign || tokens.peek(1).is("=") || tokens.peek(1).is(",");
             lines.add(assigns ? assignment() : new Syntax.Line(List.of(), Optional.empty(), expressions.expression()));
             endStatement();
         }
@@ -95,8 +99,10 @@ final class Parser {
 
     private Syntax.Type type() {
         Expr.Name element = tokens.name("an element type, such as f32");
-        Optional<List<Syntax.Size>> shape = tokens.accept("[") ? Optional.of(tokens.separated("]", this::size)) : Optional.empty();
-        return new Syntax.Type(element, shape, tokens.accept("@") ? Optional.of(tokens.name("a layout")) : Optional.empty());
+        Optional<List<Syntax.Size>> shape =
+                tokens.accept("[") ? Optional.of(tokens.separated("]", this::size)) : Optional.empty();
+        return new Syntax.Type(
+                element, shape, tokens.accept("@") ? Optional.of(tokens.name("a layout")) : Optional.empty());
     }
 
     private Syntax.Size size() {

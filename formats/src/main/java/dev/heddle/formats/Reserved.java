@@ -1,12 +1,13 @@
 package dev.heddle.formats;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** Parts of the language that this version does not have. They get a message of their own, since they are no typos. */
 final class Reserved {
     private static final Set<String> WORDS = Set.of("""
@@ -18,7 +19,8 @@ final class Reserved {
     private Reserved() {}
 
     static HeddleException refuse(String word) {
-        return Diagnostic.Code.LIMIT.error("this version of Heddle does not have `%s`; docs/language.md lists what it has", word);
+        return Diagnostic.Code.LIMIT.error(
+                "this version of Heddle does not have `%s`; docs/language.md lists what it has", word);
     }
 
     /** The refusal of a word that is none of {@code known}. */

@@ -1,18 +1,18 @@
 package dev.heddle.formats;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
-import java.util.HashMap;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.IntExpr;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Map;
-import java.util.Optional;
+import dev.heddle.schedule.IntExpr;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.internal.Step;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** Carries out the statements of a schedule block. */
 final class ScheduleReader {
@@ -28,11 +28,14 @@ final class ScheduleReader {
 
     /** @param values what to use in place of the parameters' defaults */
     static Schedule read(Fusion fusion, Syntax.ScheduleBlock block, Map<String, Long> values) {
-        ScheduleReader reader = new ScheduleReader(Schedule.of(fusion, block.name().text()));
+        ScheduleReader reader =
+                new ScheduleReader(Schedule.of(fusion, block.name().text()));
         for (Syntax.Setting parameter : block.parameters()) {
             String name = parameter.name().text();
             long value = values.getOrDefault(name, Integers.constant(parameter.value()));
-            reader.integers.parameters().put(name, at(parameter.name().location(), () -> reader.schedule.parameter(name, value)));
+            reader.integers
+                    .parameters()
+                    .put(name, at(parameter.name().location(), () -> reader.schedule.parameter(name, value)));
         }
         block.lines().forEach(reader::carryOut);
         return reader.schedule;
@@ -49,8 +52,12 @@ final class ScheduleReader {
         String stage = stage(chain.receiver());
         for (int position = 0; position < chain.calls().size(); position++) {
             Expr.Call call = chain.calls().get(position);
-            Optional<String> name = position == named ? line.targets().stream().map(Expr.Name::text).findFirst() : Optional.empty();
-            Step step = call.function().equals("axis") ? binding(stage, chain.calls(), position++) : step(stage, call, name);
+            Optional<String> name = position == named
+                    ? line.targets().stream().map(Expr.Name::text).findFirst()
+                    : Optional.empty();
+            Step step = call.function().equals("axis")
+                    ? binding(stage, chain.calls(), position++)
+                    : step(stage, call, name);
             schedule.apply(step, call.location());
             stage = step instanceof Step.Factor factor ? factor.partial() : stage;
         }
@@ -65,25 +72,35 @@ final class ScheduleReader {
         return switch (call.function()) {
             case "split" -> {
                 CallArguments arguments = new CallArguments(call, "axis", "factor", "inner");
-                yield new Step.Split(stage, integer(arguments, "axis"), integer(arguments, "factor"), arguments.flag("inner", true));
+                yield new Step.Split(
+                        stage, integer(arguments, "axis"), integer(arguments, "factor"), arguments.flag("inner", true));
             }
             case "merge" -> {
                 CallArguments arguments = new CallArguments(call, "outer", "inner");
-                yield new Step.Merge(stage, integer(arguments, "outer"), arguments.optional("inner").map(integers::of));
+                yield new Step.Merge(
+                        stage,
+                        integer(arguments, "outer"),
+                        arguments.optional("inner").map(integers::of));
             }
             case "reorder" -> new Step.Reorder(stage, list(call, "order"));
-            case "rFactor" -> new Step.Factor(stage, list(call, "axes"), name.orElseGet(() -> schedule.partialName(stage)));
+            case "rFactor" ->
+                new Step.Factor(stage, list(call, "axes"), name.orElseGet(() -> schedule.partialName(stage)));
             case "computeAt" -> {
                 CallArguments arguments = new CallArguments(call, "c", "position", "bestEffort");
                 yield new Step.Place(
-                        stage, stage(arguments.required("c")), integer(arguments, "position"), arguments.flag("bestEffort", false));
+                        stage,
+                        stage(arguments.required("c")),
+                        integer(arguments, "position"),
+                        arguments.flag("bestEffort", false));
             }
             case "parallelizeAllLike" -> {
                 var _ = new CallArguments(call);
                 yield new Step.ParallelizeAllLike(stage);
             }
             case "parallelize" -> throw needsAxis(stage, call);
-            default -> throw Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES).at(call.location());
+            default ->
+                throw Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
+                        .at(call.location());
         };
     }
 
@@ -117,7 +134,8 @@ final class ScheduleReader {
     }
 
     private List<IntExpr> list(Expr.Call call, String name) {
-        return new CallArguments(call, name).list(name).stream().map(integers::of).toList();
+        return new CallArguments(call, name)
+                .list(name).stream().map(integers::of).toList();
     }
 
     private static <T> T at(Location location, Supplier<T> action) {

@@ -2,6 +2,7 @@ package dev.heddle.formats;
 
 import java.util.List;
 import java.util.Optional;
+
 /** A file as it was written, before any name is looked up. */
 record Syntax(FusionBlock fusion, List<ScheduleBlock> schedules) {
     record FusionBlock(Expr.Name name, List<Parameter> parameters, List<Line> lines, List<Expr.Name> outputs) {}

@@ -1,6 +1,7 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.Location;
+
 /** A word of {@code .fusion} text. */
 record Token(Kind kind, String text, Location location) {
     enum Kind {

@@ -1,11 +1,12 @@
 package dev.heddle.formats;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.internal.Names;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
+
 /** A cursor over tokens. */
 final class Tokens {
     private final List<Token> tokens;

@@ -1,20 +1,21 @@
 package dev.heddle.sim;
 
 import dev.heddle.codegen.Backend;
-import dev.heddle.sim.internal.checked.CheckedEngine;
-import java.util.stream.Collectors;
-import dev.heddle.sim.internal.Engine;
 import dev.heddle.codegen.Executable;
-import dev.heddle.sim.internal.fast.FastEngine;
-import java.util.function.Function;
-import dev.heddle.ir.Fusion;
-import dev.heddle.ir.internal.Internal;
-import dev.heddle.sim.internal.fast.JavaKernel;
 import dev.heddle.codegen.Program;
-import dev.heddle.schedule.Schedule;
-import dev.heddle.sim.internal.Settings;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.sim.internal.Engine;
+import dev.heddle.sim.internal.Settings;
 import dev.heddle.sim.internal.SimulatedExecutable;
+import dev.heddle.sim.internal.checked.CheckedEngine;
+import dev.heddle.sim.internal.fast.FastEngine;
+import dev.heddle.sim.internal.fast.JavaKernel;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /**
  * A GPU simulated on the JVM. The checked and the fast simulator give identical bits, whatever the order of blocks and
  * the number of threads.

@@ -1,8 +1,9 @@
 package dev.heddle.sim;
 
 import dev.heddle.ir.Diagnostic;
-import dev.heddle.sim.internal.Settings;
 import dev.heddle.schedule.Target;
+import dev.heddle.sim.internal.Settings;
+
 /** How a {@link Simulator} runs. It is immutable: start from {@link #defaults()}, and each method gives a copy. */
 public final class SimulatorOptions {
     private final Settings settings;

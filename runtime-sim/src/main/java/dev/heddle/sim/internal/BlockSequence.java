@@ -1,9 +1,10 @@
 package dev.heddle.sim.internal;
 
-import dev.heddle.sim.BlockOrder;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.sim.BlockOrder;
 import java.util.SplittableRandom;
+
 /** The blocks of one launch in the order that they start. No list of them is kept, as there can be billions. */
 public final class BlockSequence {
     private final BlockOrder order;

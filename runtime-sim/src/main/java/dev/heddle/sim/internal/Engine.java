@@ -1,9 +1,10 @@
 package dev.heddle.sim.internal;
 
 import dev.heddle.codegen.Finding;
-import java.util.List;
 import dev.heddle.codegen.Program;
+import java.util.List;
 import java.util.function.Supplier;
+
 /** One way to run a program. */
 public interface Engine extends AutoCloseable {
     /** Does the work that depends on the program alone. What it returns is cached, and shared between threads. */

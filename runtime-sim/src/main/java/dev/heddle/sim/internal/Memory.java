@@ -1,16 +1,17 @@
 package dev.heddle.sim.internal;
 
+import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.codegen.Program;
-import dev.heddle.ir.internal.Storage;
-import dev.heddle.ir.Tensor;
-import dev.heddle.ir.TensorView;
+
 /** The global memory of one call: the caller's arrays, and scratch of its own. */
 public final class Memory {
     private final Map<Buffer, Object> arrays = new HashMap<>();
@@ -23,11 +24,14 @@ public final class Memory {
             if (parameter.isScalar()) {
                 scalars.put(parameter.name(), inputs.get(i));
             } else {
-                arrays.put(program.buffers().inputs().get(parameter), inputs.get(i).array());
+                arrays.put(
+                        program.buffers().inputs().get(parameter), inputs.get(i).array());
             }
         }
         for (int i = 0; i < outputs.size(); i++) {
-            arrays.put(program.buffers().outputs().get(fusion.outputs().get(i)), outputs.get(i).array());
+            arrays.put(
+                    program.buffers().outputs().get(fusion.outputs().get(i)),
+                    outputs.get(i).array());
         }
         for (Buffer buffer : program.buffers().scratch()) {
             if (buffer.size() > Storage.MAX_ELEMENTS) {

@@ -1,23 +1,23 @@
 package dev.heddle.sim.internal;
 
-import java.util.Arrays;
-import java.util.Collections;
-import dev.heddle.ir.Diagnostic;
-import dev.heddle.codegen.Executable;
-import dev.heddle.codegen.Finding;
-import java.util.function.Function;
-import dev.heddle.ir.Fusion;
-import java.util.IdentityHashMap;
-import java.util.List;
-import dev.heddle.codegen.Program;
-import dev.heddle.codegen.Result;
-import java.util.Set;
-import dev.heddle.ir.Signature;
-import java.util.function.Supplier;
-import dev.heddle.ir.Tensor;
-import dev.heddle.ir.TensorView;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.heddle.codegen.Executable;
+import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Checks a call's arguments, and keeps the programs for the sizes seen most recently. */
 public final class SimulatedExecutable implements Executable {
@@ -84,7 +84,8 @@ public final class SimulatedExecutable implements Executable {
             }
             if (!arrays.add(given.array()) && given.size() > 0) {
                 throw Diagnostic.Code.INPUT.error(
-                        "the output `%s` shares its array with another argument; give it one of its own", output.name());
+                        "the output `%s` shares its array with another argument; give it one of its own",
+                        output.name());
             }
         }
     }

@@ -93,6 +93,10 @@ public final class Verifier {
     private void check(Statement statement, Value value, Set<Value> values, boolean divergent) {
         require(statement, !(value instanceof Value.Ref) || values.contains(value), "a value is out of scope");
         require(statement, !(value instanceof Value.Shuffle && divergent), "some lanes of the warp may not get here");
+        // CUDA's &&, || and ?: skip operands, and these two must never be skipped.
+        boolean nestsEffect = value.operands().stream()
+                .anyMatch(operand -> operand instanceof Value.Shuffle || operand instanceof Value.ArrivesLast);
+        require(statement, !nestsEffect, "a shuffle or an atomic is an operand");
         if (value instanceof Value.Apply apply) {
             boolean typed = apply.arguments().stream()
                     .skip(apply.operator() == Pointwise.WHERE ? 1 : 0)

@@ -1,16 +1,17 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashSet;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.StageState;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.heddle.schedule.internal.Loop;
 import java.util.Map;
 import java.util.Set;
-import dev.heddle.schedule.internal.StageState;
 import java.util.stream.Stream;
+
 /**
  * Where one trip of a stage is along each of its axes. Loop indices map back through splits and merges to the stage's
  * roots, and from there forward to any other axis.
@@ -34,7 +35,8 @@ final class Coordinates {
 
     /** One element of a reduction's result. A partial result exists even where no trip adds to it. */
     static Coordinates ofElement(StageState stage, LoopIndices indices) {
-        List<Loop> loops = stage.loops().stream().filter(loop -> !stage.reduces(loop)).toList();
+        List<Loop> loops =
+                stage.loops().stream().filter(loop -> !stage.reduces(loop)).toList();
         return new Coordinates(indices, loops, stage.domain().own());
     }
 
@@ -45,12 +47,16 @@ final class Coordinates {
         }
         switch (axis) {
             case Axis.Root _, Axis.Borrowed _, Axis.First _ -> {}
-            case Axis.Piece(Axis.Split split, _, _) -> {
+            case Axis.Piece piece -> {
+                Axis.Split split = piece.split();
                 Index outer = known.get(split.outer());
                 Index inner = known.get(split.inner());
                 if (outer != null && inner != null) {
                     implied.add(split.outer());
-                    know(split.whole(), outer.times(indices.extent(split.inner())).plus(inner), stops);
+                    know(
+                            split.whole(),
+                            outer.times(indices.extent(split.inner())).plus(inner),
+                            stops);
                 }
             }
             case Axis.Merged merged -> {
@@ -68,10 +74,10 @@ final class Coordinates {
         }
         return switch (axis) {
             case Axis.First _ -> Index.ZERO;
-            case Axis.Piece(Axis.Split split, boolean isOuter, _) -> {
-                Index whole = along(split.whole());
-                Index step = indices.extent(split.inner());
-                yield isOuter ? whole.div(step) : whole.mod(step);
+            case Axis.Piece piece -> {
+                Index whole = along(piece.split().whole());
+                Index step = indices.extent(piece.split().inner());
+                yield piece.isOuter() ? whole.div(step) : whole.mod(step);
             }
             case Axis.Merged merged ->
                 along(merged.outer()).times(indices.extent(merged.inner())).plus(along(merged.inner()));
@@ -86,17 +92,19 @@ final class Coordinates {
     Stream<Guard> bounds() {
         return known.entrySet().stream()
                 .filter(entry -> !implied.contains(entry.getKey()))
-                .flatMap(entry ->
-                        Guard.below(Guard.Kind.BOUNDS, entry.getValue(), indices.extent(entry.getKey()), why(entry.getKey())));
+                .flatMap(entry -> Guard.below(
+                        Guard.Kind.BOUNDS, entry.getValue(), indices.extent(entry.getKey()), why(entry.getKey())));
     }
 
     private String why(Axis axis) {
         return known.keySet().stream()
-                .flatMap(other -> other instanceof Axis.Piece piece && piece.split().whole().equals(axis)
+                .flatMap(other -> other instanceof Axis.Piece piece
+                                && piece.split().whole().equals(axis)
                         ? Stream.of(piece.split().factor())
                         : Stream.empty())
                 .findFirst()
-                .map(factor -> factor + (axis.extent().isConstant() ? " does" : " may") + " not divide " + axis.extent())
+                .map(factor ->
+                        factor + (axis.extent().isConstant() ? " does" : " may") + " not divide " + axis.extent())
                 .orElse("the launch is wider than " + axis.extent());
     }
 

@@ -33,6 +33,7 @@ final class CollectiveExpansion {
     private final Map<DType, Buffer> workspaces = new EnumMap<>(DType.class);
     private final String step;
     private final String warp;
+    private final String partnerValue;
 
     private CollectiveExpansion(Kernel kernel) {
         this.kernel = kernel;
@@ -41,6 +42,7 @@ final class CollectiveExpansion {
         this.names = new HashSet<>(kernel.names());
         this.step = Names.claim("step", names);
         this.warp = Names.claim("warp", names);
+        this.partnerValue = Names.claim("other", names);
     }
 
     static Kernel run(Kernel kernel) {
@@ -81,8 +83,9 @@ final class CollectiveExpansion {
         Value own = new Value.Load(reduce.buffer(), reduce.index());
         Atom.Variable mask = halving(reduce.group());
         List<Statement> statements = new ArrayList<>();
-        statements.add(new Statement.Halving(
-                mask, List.of(set(reduce, combine(reduce, own, new Value.Shuffle(own, Index.of(mask)))))));
+        Statement fetch = new Statement.Let(partnerValue, new Value.Shuffle(own, Index.of(mask)));
+        Statement fold = set(reduce, combine(reduce, own, new Value.Ref(partnerValue, own.type())));
+        statements.add(new Statement.Halving(mask, List.of(fetch, fold)));
         Index count = geometry.count(reduce.dimensions());
         if (count.constant() > WARP) {
             Buffer results = workspace(reduce);

@@ -1,9 +1,10 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.ir.internal.Storage;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** A buffer's elements, each with a shadow that says whether it is defined and, if not, where that began. */
 final class Cells {
     private final Buffer buffer;

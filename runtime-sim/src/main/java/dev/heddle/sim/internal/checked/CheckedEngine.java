@@ -1,22 +1,23 @@
 package dev.heddle.sim.internal.checked;
 
-import dev.heddle.sim.internal.BlockSequence;
-import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.Collection;
-import dev.heddle.sim.internal.Engine;
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.FindingsException;
-import dev.heddle.codegen.internal.lower.GlobalBuffers;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.lower.GlobalBuffers;
+import dev.heddle.sim.internal.BlockSequence;
+import dev.heddle.sim.internal.Engine;
+import dev.heddle.sim.internal.Memory;
+import dev.heddle.sim.internal.Settings;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.sim.internal.Memory;
 import java.util.Objects;
-import dev.heddle.codegen.Program;
-import dev.heddle.sim.internal.Settings;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** Runs a program's launches through the {@link Interpreter}, and then looks for outputs that nothing wrote. */
 public final class CheckedEngine implements Engine {
     private final Settings settings;
@@ -66,7 +67,11 @@ public final class CheckedEngine implements Engine {
                             .orElse(program.fusion().name());
                     String message = "nothing wrote " + output.name() + "[" + position + "]";
                     Finding.Kind kind = Finding.Kind.UNWRITTEN_OUTPUT;
-                    findings.add(kind, kernel, output, () -> new Finding(kind, kernel, output.name(), List.of(), List.of(), message));
+                    findings.add(
+                            kind,
+                            kernel,
+                            output,
+                            () -> new Finding(kind, kernel, output.name(), List.of(), List.of(), message));
                 });
     }
 

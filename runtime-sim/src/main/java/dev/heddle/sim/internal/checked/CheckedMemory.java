@@ -1,15 +1,16 @@
 package dev.heddle.sim.internal.checked;
 
-import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.Finding;
-import java.util.HashMap;
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.ir.internal.Storage;
+import dev.heddle.schedule.ParallelType;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.internal.Storage;
 import java.util.function.Supplier;
+
 /** All that one kernel's threads can load and store, with every access checked. */
 final class CheckedMemory {
     private final Kernel kernel;
@@ -33,7 +34,8 @@ final class CheckedMemory {
 
     void declare(Buffer buffer) {
         int copies = buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
-        cells.computeIfAbsent(buffer, _ -> new Cells(buffer, Storage.allocate(buffer.type(), buffer.size() * copies), copies))
+        cells.computeIfAbsent(
+                        buffer, _ -> new Cells(buffer, Storage.allocate(buffer.type(), buffer.size() * copies), copies))
                 .forget();
     }
 
@@ -68,36 +70,50 @@ final class CheckedMemory {
         for (int lane = 0; lane < active.length; lane++) {
             long index = indices[lane];
             if (index % width != 0) {
-                report(Finding.Kind.MISALIGNED, buffer, active[lane], () ->
-                        "an access of " + width + " elements starts at " + buffer.name() + "[" + index + "]");
+                report(
+                        Finding.Kind.MISALIGNED,
+                        buffer,
+                        active[lane],
+                        () -> "an access of " + width + " elements starts at " + buffer.name() + "[" + index + "]");
             }
         }
     }
 
     /** @param reached what the undefined value got to */
     void undefined(Buffer buffer, String reached, Buffer origin, int thread) {
-        report(Finding.Kind.UNDEFINED_VALUE, buffer, thread, () ->
-                "an undefined value reaches " + reached + "; it comes from " + origin.unwritten());
+        report(
+                Finding.Kind.UNDEFINED_VALUE,
+                buffer,
+                thread,
+                () -> "an undefined value reaches " + reached + "; it comes from " + origin.unwritten());
     }
 
     private boolean isInBounds(String access, Buffer buffer, long index, int thread) {
         if (index >= 0 && index < buffer.size()) {
             return true;
         }
-        report(Finding.Kind.OUT_OF_BOUNDS, buffer, thread, () ->
-                "a " + access + " of " + buffer.name() + "[" + index + "], which has " + buffer.size() + " elements");
+        report(
+                Finding.Kind.OUT_OF_BOUNDS,
+                buffer,
+                thread,
+                () -> "a " + access + " of " + buffer.name() + "[" + index + "], which has " + buffer.size()
+                        + " elements");
         return false;
     }
 
     private void report(Finding.Kind kind, Buffer buffer, int thread, Supplier<String> message) {
         long width = kernel.geometry().size(ParallelType.TIDx);
         long height = kernel.geometry().size(ParallelType.TIDy);
-        findings.add(kind, kernel.name(), buffer, () -> new Finding(
+        findings.add(
                 kind,
                 kernel.name(),
-                buffer.name(),
-                block,
-                List.of(thread % width, thread / width % height, thread / width / height),
-                message.get()));
+                buffer,
+                () -> new Finding(
+                        kind,
+                        kernel.name(),
+                        buffer.name(),
+                        block,
+                        List.of(thread % width, thread / width % height, thread / width / height),
+                        message.get()));
     }
 }

@@ -1,17 +1,18 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.schedule.internal.plan.Geometry;
-import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.function.LongBinaryOperator;
-import java.util.stream.LongStream;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.Term;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.internal.index.Term;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.LongStream;
+
 /** The values of one block's sizes and indices, and the evaluation of an {@link Index} in many threads at once. */
 final class Indices {
     private final Map<String, Long> uniform;
@@ -27,7 +28,9 @@ final class Indices {
             long stride = step;
             perThread.put(
                     geometry.variable(dimension).name(),
-                    LongStream.range(0, threads).map(thread -> thread / stride % geometry.size(dimension)).toArray());
+                    LongStream.range(0, threads)
+                            .map(thread -> thread / stride % geometry.size(dimension))
+                            .toArray());
             step *= geometry.size(dimension);
         }
     }

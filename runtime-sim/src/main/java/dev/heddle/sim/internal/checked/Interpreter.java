@@ -1,22 +1,23 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.DType;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import java.util.Map;
-import dev.heddle.sim.internal.Memory;
-import java.util.Objects;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Pointwise;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.sim.internal.Memory;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
 /**
  * Runs one block at a time, and each statement in all of its active threads at once. It sees only the statements: what
  * lowering believed about them plays no part.
@@ -34,12 +35,15 @@ final class Interpreter {
         this.memory = memory;
         this.indices = new Indices(kernel);
         this.everyThread = IntStream.range(0, kernel.geometry().threads()).toArray();
-        kernel.scalars().forEach(scalar -> scalars.put(scalar.name(), arguments.scalar(scalar.name()).bits(0)));
+        kernel.scalars()
+                .forEach(scalar -> scalars.put(
+                        scalar.name(), arguments.scalar(scalar.name()).bits(0)));
     }
 
     void runBlock(List<Long> block) {
         for (int axis = 0; axis < block.size(); axis++) {
-            indices.set(kernel.geometry().variable(ParallelType.BLOCKS.get(axis)).name(), block.get(axis));
+            indices.set(
+                    kernel.geometry().variable(ParallelType.BLOCKS.get(axis)).name(), block.get(axis));
         }
         memory.startBlock(block);
         run(kernel.body(), everyThread);
@@ -55,7 +59,8 @@ final class Interpreter {
         switch (statement) {
             case Statement.Declare(Buffer buffer) -> memory.declare(buffer);
             case Statement.Let(String name, Value value) -> named.put(name, evaluate(value, active));
-            case Statement.LetIndex(String name, Index value) -> indices.set(name, indices.evaluate(value, active), active);
+            case Statement.LetIndex(String name, Index value) ->
+                indices.set(name, indices.evaluate(value, active), active);
             case Statement.Store(Buffer buffer, Index index, Value value) ->
                 memory.store(buffer, indices.evaluate(index, active), evaluate(value, active), active);
             case Statement.Copy copy -> copy(copy, active);
@@ -81,7 +86,8 @@ final class Interpreter {
             }
             // Threads move in step and blocks run one after another, so these orders already hold.
             case Statement.Barrier _, Statement.Fence _ -> {}
-            case Statement.BlockReduce _, Statement.Elect _ -> throw new IllegalArgumentException("not expanded: " + statement);
+            case Statement.BlockReduce _, Statement.Elect _ ->
+                throw new IllegalArgumentException("not expanded: " + statement);
         }
     }
 
@@ -98,23 +104,22 @@ final class Interpreter {
     }
 
     private int[] passing(Guard.Condition condition, int[] active) {
-        long[] holds =
-                switch (condition) {
-                    case Guard.Less(Index value, Index limit) -> {
-                        long[] values = indices.evaluate(value, active);
-                        long[] limits = indices.evaluate(limit, active);
-                        Arrays.setAll(values, lane -> values[lane] < limits[lane] ? 1 : 0);
-                        yield values;
-                    }
-                    case Guard.Elected(Buffer flag) -> {
-                        Lanes set = memory.load(flag, new long[active.length], active);
-                        Buffer origin = active.length == 0 ? null : set.origins()[0];
-                        if (origin != null) {
-                            memory.undefined(flag, "a branch", origin, active[0]);
-                        }
-                        yield set.bits();
-                    }
-                };
+        long[] holds = switch (condition) {
+            case Guard.Less(Index value, Index limit) -> {
+                long[] values = indices.evaluate(value, active);
+                long[] limits = indices.evaluate(limit, active);
+                Arrays.setAll(values, lane -> values[lane] < limits[lane] ? 1 : 0);
+                yield values;
+            }
+            case Guard.Elected(Buffer flag) -> {
+                Lanes set = memory.load(flag, new long[active.length], active);
+                Buffer origin = active.length == 0 ? null : set.origins()[0];
+                if (origin != null) {
+                    memory.undefined(flag, "a branch", origin, active[0]);
+                }
+                yield set.bits();
+            }
+        };
         int[] passing = new int[active.length];
         int count = 0;
         for (int lane = 0; lane < active.length; lane++) {
@@ -129,12 +134,15 @@ final class Interpreter {
         return switch (value) {
             case Value.Ref ref -> {
                 Long scalar = scalars.get(ref.name());
-                yield scalar != null ? Lanes.uniform(scalar, active.length) : Objects.requireNonNull(named.get(ref.name()));
+                yield scalar != null
+                        ? Lanes.uniform(scalar, active.length)
+                        : Objects.requireNonNull(named.get(ref.name()));
             }
             case Value.Constant constant -> Lanes.uniform(constant.bits(), active.length);
             case Value.OfIndex(Index index) -> Lanes.defined(indices.evaluate(index, active));
             case Value.Load(Buffer buffer, Index index) -> memory.load(buffer, indices.evaluate(index, active), active);
-            case Value.Apply apply -> apply.operator() == Pointwise.WHERE ? select(apply, active) : apply(apply, active);
+            case Value.Apply apply ->
+                apply.operator() == Pointwise.WHERE ? select(apply, active) : apply(apply, active);
             case Value.Convert(Value operand, DType target) -> {
                 Lanes source = evaluate(operand, active);
                 DType from = operand.type();
@@ -161,7 +169,9 @@ final class Interpreter {
 
     /** An undefined operand that is not chosen does no harm. */
     private Lanes select(Value.Apply where, int[] active) {
-        List<Lanes> operands = where.arguments().stream().map(operand -> evaluate(operand, active)).toList();
+        List<Lanes> operands = where.arguments().stream()
+                .map(operand -> evaluate(operand, active))
+                .toList();
         Lanes condition = operands.getFirst();
         Lanes result = Lanes.defined(new long[active.length]);
         for (int lane = 0; lane < active.length; lane++) {

@@ -1,8 +1,9 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
 import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One value in each active thread.
  *

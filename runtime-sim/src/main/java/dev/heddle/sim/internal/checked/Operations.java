@@ -1,9 +1,10 @@
 package dev.heddle.sim.internal.checked;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Bits;
 import dev.heddle.sim.internal.ScalarMath;
+
 /** Each pointwise operation on one element, held as {@link Bits}. */
 final class Operations {
     private Operations() {}

@@ -2,6 +2,7 @@ package dev.heddle.sim.internal.fast;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+
 /** What a generated kernel extends. An instance holds one block's registers and shared memory, for one JVM thread. */
 public abstract class BlockCode {
     private static final VarHandle COUNTERS = MethodHandles.arrayElementVarHandle(int[].class);

@@ -1,14 +1,15 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.index.Atom;
 import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.codegen.internal.kernel.Statement;
+
 /** A block reduction, in place on the threads' accumulators and in the order that the kernel IR defines. */
 final class BlockReduceJava {
     private final JavaNames names;

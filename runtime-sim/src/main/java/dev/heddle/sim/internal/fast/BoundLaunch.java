@@ -1,16 +1,16 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.heddle.sim.internal.BlockSequence;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.concurrent.ForkJoinPool;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
+import dev.heddle.ir.Tensor;
+import dev.heddle.sim.internal.BlockSequence;
 import dev.heddle.sim.internal.Memory;
 import dev.heddle.sim.internal.Settings;
-import dev.heddle.ir.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RecursiveAction;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One launch on one call's memory. The caller and some helpers take runs of blocks until there are none left. */
 final class BoundLaunch {
@@ -40,7 +40,9 @@ final class BoundLaunch {
         this.blocks = new BlockSequence(ir.geometry(), settings);
         this.buffers = global.stream().map(memory::array).toArray();
         this.sizes = ir.usedSizes().stream().mapToLong(ir::size).toArray();
-        this.scalars = ir.scalars().stream().map(scalar -> memory.scalar(scalar.name())).toList();
+        this.scalars = ir.scalars().stream()
+                .map(scalar -> memory.scalar(scalar.name()))
+                .toList();
         this.scalarBits = new long[scalars.size()];
         long worthwhile = 1 + global.stream().mapToLong(Buffer::size).sum() / ELEMENTS_PER_WORKER;
         this.workers = new Worker[(int) Math.min(Math.min(settings.threads(), worthwhile), blocks.count())];

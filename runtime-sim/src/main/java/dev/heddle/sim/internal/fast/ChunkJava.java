@@ -1,14 +1,15 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
 import com.palantir.javapoet.CodeBlock;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import java.util.Map;
 import com.palantir.javapoet.MethodSpec;
-import java.util.Objects;
 import com.palantir.javapoet.TypeName;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
 /** One loop over lanes, as a method. A vector loop has a scalar twin for the lanes that do not fill a vector. */
 final class ChunkJava {
     private record Parameter(TypeName type, String name, CodeBlock argument) {}
@@ -39,7 +40,8 @@ final class ChunkJava {
         }
         imported.stream()
                 .filter(node -> node.place == Node.Place.UNIFORM)
-                .forEach(node -> parameters.add(new Parameter(JavaNames.type(node.value.type()), "v" + node.number, node.scalar())));
+                .forEach(node -> parameters.add(
+                        new Parameter(JavaNames.type(node.value.type()), "v" + node.number, node.scalar())));
     }
 
     /** The nodes that a chunk uses but does not compute. */
@@ -57,7 +59,11 @@ final class ChunkJava {
 
     /** Adds the methods to the class, and gives the statements that run lanes 0 to {@code active}. */
     CodeBlock addTo(JavaKernel owner) {
-        CodeBlock arguments = CodeBlock.join(parameters.stream().map(parameter -> CodeBlock.of(", $L", parameter.argument())).toList(), "");
+        CodeBlock arguments = CodeBlock.join(
+                parameters.stream()
+                        .map(parameter -> CodeBlock.of(", $L", parameter.argument()))
+                        .toList(),
+                "");
         String scalar = owner.add("scalarLanes", method -> declare(method).addCode(scalarLoop()));
         CodeBlock.Builder calls = CodeBlock.builder();
         if (nodes.getFirst().place == Node.Place.SCALAR) {
@@ -79,13 +85,19 @@ final class ChunkJava {
         CodeBlock.Builder code = CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane++)");
         imported.stream()
                 .filter(Node::isPerLane)
-                .forEach(node -> code.addStatement("$T $L = $L[lane]", JavaNames.type(node.value.type()), node.scalar(), carriers.get(node)));
+                .forEach(node -> code.addStatement(
+                        "$T $L = $L[lane]", JavaNames.type(node.value.type()), node.scalar(), carriers.get(node)));
         for (Node node : nodes) {
             CodeBlock value;
             if (node.value instanceof Value.Load access) {
                 CodeBlock element = CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
                 if (node.isStore) {
-                    code.addStatement("$L = $L", element, ScalarJava.stored(access.buffer().type(), node.operands.getFirst().scalar()));
+                    code.addStatement(
+                            "$L = $L",
+                            element,
+                            ScalarJava.stored(
+                                    access.buffer().type(),
+                                    node.operands.getFirst().scalar()));
                     continue;
                 }
                 value = ScalarJava.loaded(access.buffer().type(), element);
@@ -101,19 +113,28 @@ final class ChunkJava {
     }
 
     private CodeBlock vectorLoop() {
-        CodeBlock.Builder code = CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
+        CodeBlock.Builder code =
+                CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
         for (Node node : imported) {
-            define(code, node, node.isPerLane()
-                    ? fromArray(node, Objects.requireNonNull(carriers.get(node)), "lane")
-                    : VectorJava.broadcast(node.value.type(), node.scalar()));
+            define(
+                    code,
+                    node,
+                    node.isPerLane()
+                            ? fromArray(node, Objects.requireNonNull(carriers.get(node)), "lane")
+                            : VectorJava.broadcast(node.value.type(), node.scalar()));
         }
         VectorJava operations = new VectorJava(code);
         for (Node node : nodes) {
-            List<CodeBlock> operands = node.operands.stream().map(ChunkJava::vector).toList();
+            List<CodeBlock> operands =
+                    node.operands.stream().map(ChunkJava::vector).toList();
             if (node.value instanceof Value.Apply apply) {
                 define(code, node, operations.apply(apply.operator(), operands));
             } else if (node.value instanceof Value.Load access && node.isStore) {
-                code.addStatement("$L.intoArray($L, $L)", operands.getFirst(), JavaNames.of(access.buffer()), subscript(node, access));
+                code.addStatement(
+                        "$L.intoArray($L, $L)",
+                        operands.getFirst(),
+                        JavaNames.of(access.buffer()),
+                        subscript(node, access));
             } else if (node.value instanceof Value.Load access) {
                 define(code, node, fromArray(node, JavaNames.of(access.buffer()), subscript(node, access)));
             }

@@ -1,14 +1,14 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.Diagnostic;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.heddle.ir.Diagnostic;
 import java.lang.reflect.Constructor;
+import java.util.function.Supplier;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.SimpleCompiler;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles generated source in process. Each class has a loader of its own, so an evicted one can unload. */
 final class ClassCache {
@@ -46,12 +46,16 @@ final class ClassCache {
             }
             throw new IllegalStateException("generated source does not compile:\n" + source, e);
         }
-        return compiler.getClassLoader().loadClass(JavaKernel.CLASS_NAME).asSubclass(BlockCode.class).getConstructor();
+        return compiler.getClassLoader()
+                .loadClass(JavaKernel.CLASS_NAME)
+                .asSubclass(BlockCode.class)
+                .getConstructor();
     }
 
     /** Janino tells of the class file's limits only in its messages. */
     private static boolean isTooLarge(@Nullable Throwable failure) {
         return failure != null
-                && (String.valueOf(failure.getMessage()).matches("(?s).*(grows beyond|has grown past).*") || isTooLarge(failure.getCause()));
+                && (String.valueOf(failure.getMessage()).matches("(?s).*(grows beyond|has grown past).*")
+                        || isTooLarge(failure.getCause()));
     }
 }

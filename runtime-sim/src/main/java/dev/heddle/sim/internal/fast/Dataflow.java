@@ -1,14 +1,15 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.HashMap;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /** A region as a flat list of nodes, each placed where it is cheapest. */
 final class Dataflow {
     /** The JIT gives up on vector loops much larger than this, and boxes every vector in them. */
@@ -66,8 +67,10 @@ final class Dataflow {
         boolean uniform = operands.stream().noneMatch(Node::isPerLane);
         return switch (value) {
             case Value.Constant _ -> add(Node.Place.INLINE, value, false, operands);
-            case Value.Ref ref -> named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
-            case Value.OfIndex(Index index) when !index.uses(region.lane()) -> add(Node.Place.UNIFORM, value, false, operands);
+            case Value.Ref ref ->
+                named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
+            case Value.OfIndex(Index index)
+            when !index.uses(region.lane()) -> add(Node.Place.UNIFORM, value, false, operands);
             case Value.Load load ->
                 loaded.computeIfAbsent(load, _ -> {
                     boolean same = region.stride(load.index()).equals(Index.ZERO) && !written.contains(load.buffer());
@@ -85,7 +88,8 @@ final class Dataflow {
 
     /** Other strides go through a scalar loop, which beats the Vector API's gathers. */
     private Node.Place accessPlace(Value.Load access) {
-        return perLane(VectorJava.holds(access.buffer().type()) && region.stride(access.index()).equals(Index.ONE));
+        return perLane(VectorJava.holds(access.buffer().type())
+                && region.stride(access.index()).equals(Index.ONE));
     }
 
     private Node.Place perLane(boolean hasVectorForm) {

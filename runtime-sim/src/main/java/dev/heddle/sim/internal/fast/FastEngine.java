@@ -1,13 +1,14 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.sim.CodePath;
-import dev.heddle.ir.Diagnostic;
-import dev.heddle.sim.internal.Engine;
 import dev.heddle.codegen.Finding;
-import java.util.concurrent.ForkJoinPool;
-import java.util.List;
 import dev.heddle.codegen.Program;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.sim.CodePath;
+import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+
 /** Owns the fast simulator's threads and compiled classes. */
 public final class FastEngine implements Engine {
     private final Settings settings;

@@ -1,11 +1,11 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.heddle.sim.CodePath;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.sim.CodePath;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** One kernel's two translations, and the choice between them. */
 final class FastKernel {

@@ -1,31 +1,32 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.codegen.internal.kernel.Buffer;
 import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
-import java.util.stream.Collectors;
-import dev.heddle.ir.DType;
 import com.palantir.javapoet.FieldSpec;
-import dev.heddle.schedule.internal.plan.Geometry;
-import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
 import com.palantir.javapoet.JavaFile;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
 import com.palantir.javapoet.MethodSpec;
-import javax.lang.model.element.Modifier;
-import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
 import com.palantir.javapoet.TypeName;
 import com.palantir.javapoet.TypeSpec;
-import java.util.function.UnaryOperator;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.lang.model.element.Modifier;
+
 /**
  * Translates one collective kernel to a Java class. A block's threads move in step: the kernel's loops stay outside,
  * and each straight-line region inside them becomes a loop over threads. That makes every barrier hold for free.
@@ -44,7 +45,8 @@ public final class JavaKernel {
         this.kernel = kernel;
         this.names = new JavaNames(kernel);
         this.vectors = vectors;
-        this.threadIndices = ParallelType.THREADS.stream().map(kernel.geometry()::variable).collect(Collectors.toSet());
+        this.threadIndices =
+                ParallelType.THREADS.stream().map(kernel.geometry()::variable).collect(Collectors.toSet());
         this.type = TypeSpec.classBuilder(ClassName.bestGuess(CLASS_NAME))
                 .addModifiers(Modifier.PUBLIC, Modifier.FINAL)
                 .superclass(BlockCode.class)
@@ -62,14 +64,13 @@ public final class JavaKernel {
                 .toString();
     }
 
-    
-
     private void addState() {
         if (vectors) {
             addConstant(VectorJava.SPECIES, "SPECIES", CodeBlock.of("$T.SPECIES_PREFERRED", VectorJava.FLOATS));
             addConstant(TypeName.INT, "LANES", CodeBlock.of("SPECIES.length()"));
         }
-        MethodSpec.Builder bind = override("bind").addParameter(Object[].class, "buffers").addParameter(long[].class, "sizes");
+        MethodSpec.Builder bind =
+                override("bind").addParameter(Object[].class, "buffers").addParameter(long[].class, "sizes");
         List<Buffer> global = kernel.buffers(Buffer.Kind::isGlobal);
         for (Buffer buffer : global) {
             TypeName array = JavaNames.array(buffer.type());
@@ -78,30 +79,43 @@ public final class JavaKernel {
         }
         for (String size : kernel.usedSizes()) {
             type.addField(names.indexType(), JavaNames.of(size), Modifier.PRIVATE);
-            bind.addStatement("$L = ($T) sizes[$L]", JavaNames.of(size), names.indexType(), kernel.usedSizes().indexOf(size));
+            bind.addStatement(
+                    "$L = ($T) sizes[$L]",
+                    JavaNames.of(size),
+                    names.indexType(),
+                    kernel.usedSizes().indexOf(size));
         }
         MethodSpec.Builder setScalars = override("setScalars").addParameter(long[].class, "scalars");
         for (Value.Ref scalar : kernel.scalars()) {
             type.addField(JavaNames.type(scalar.type()), JavaNames.of(scalar.name()), Modifier.PRIVATE);
-            CodeBlock value = ScalarJava.fromBits(scalar.type(), "scalars[" + kernel.scalars().indexOf(scalar) + "]");
+            CodeBlock value = ScalarJava.fromBits(
+                    scalar.type(), "scalars[" + kernel.scalars().indexOf(scalar) + "]");
             setScalars.addStatement("$L = $L", JavaNames.of(scalar.name()), value);
         }
         for (Buffer buffer : kernel.buffers(kind -> !kind.isGlobal())) {
-            int copies = buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
+            int copies =
+                    buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
             addArray(buffer.type(), JavaNames.of(buffer), buffer.size() * copies);
         }
         type.addMethod(bind.build()).addMethod(setScalars.build());
     }
 
     private void addRun() {
-        List<Atom.Variable> block = ParallelType.BLOCKS.stream().map(kernel.geometry()::variable).toList();
+        List<Atom.Variable> block =
+                ParallelType.BLOCKS.stream().map(kernel.geometry()::variable).toList();
         MethodSpec.Builder run = override("run");
         for (ParallelType dimension : ParallelType.BLOCKS) {
             String letter = Geometry.letter(dimension);
             run.addParameter(int.class, letter)
-                    .addStatement("$T $L = $L", names.indexType(), JavaNames.of(kernel.geometry().variable(dimension).name()), letter);
+                    .addStatement(
+                            "$T $L = $L",
+                            names.indexType(),
+                            JavaNames.of(kernel.geometry().variable(dimension).name()),
+                            letter);
         }
-        List<Atom.Variable> varying = block.stream().filter(variable -> !variable.extent().equals(Index.ONE)).toList();
+        List<Atom.Variable> varying = block.stream()
+                .filter(variable -> !variable.extent().equals(Index.ONE))
+                .toList();
         type.addMethod(run.addCode(translate(kernel.body(), List.of(), varying)).build());
     }
 
@@ -114,10 +128,12 @@ public final class JavaKernel {
         for (List<Statement> run : Runs.of(statements)) {
             code.add(
                     switch (run.getFirst()) {
-                        case Statement.Let _, Statement.Store _ -> region(Region.ofThreads(kernel.geometry(), guards, run), scope);
+                        case Statement.Let _, Statement.Store _ ->
+                            region(Region.ofThreads(kernel.geometry(), guards, run), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
-                        case Statement.BlockReduce reduce -> call("blockReduce", scope, BlockReduceJava.of(this, reduce));
+                        case Statement.BlockReduce reduce ->
+                            call("blockReduce", scope, BlockReduceJava.of(this, reduce));
                         case Statement.Elect elect ->
                             CodeBlock.of(
                                     "$L[0] = arrivesLast($L, $L, $L);\n",
@@ -146,7 +162,11 @@ public final class JavaKernel {
         CodeBlock body = translate(branch.body(), perThread, scope);
         return uniform.length() == 0
                 ? body
-                : CodeBlock.builder().beginControlFlow("if ($L)", uniform).add(body).endControlFlow().build();
+                : CodeBlock.builder()
+                        .beginControlFlow("if ($L)", uniform)
+                        .add(body)
+                        .endControlFlow()
+                        .build();
     }
 
     private CodeBlock loop(Statement.For loop, List<Guard> guards, List<Atom.Variable> scope) {
@@ -157,7 +177,10 @@ public final class JavaKernel {
             return code.build();
         }
         beginLoop(code, loop.variable());
-        code.add(translate(loop.body(), guards, Stream.concat(scope.stream(), Stream.of(loop.variable())).toList()));
+        code.add(translate(
+                loop.body(),
+                guards,
+                Stream.concat(scope.stream(), Stream.of(loop.variable())).toList()));
         return call("loop", scope, code.endControlFlow().build());
     }
 
@@ -167,7 +190,8 @@ public final class JavaKernel {
 
     /** Moves code to a method of its own: the JIT never compiles one of more than 8,000 bytes. */
     private CodeBlock call(String prefix, List<Atom.Variable> scope, CodeBlock body) {
-        List<String> variables = scope.stream().map(variable -> JavaNames.of(variable.name())).toList();
+        List<String> variables =
+                scope.stream().map(variable -> JavaNames.of(variable.name())).toList();
         String name = add(prefix, method -> {
             variables.forEach(variable -> method.addParameter(names.indexType(), variable));
             return method.addCode(body);
@@ -177,7 +201,9 @@ public final class JavaKernel {
 
     String add(String prefix, UnaryOperator<MethodSpec.Builder> definition) {
         String name = prefix + members++;
-        type.addMethod(definition.apply(MethodSpec.methodBuilder(name).addModifiers(Modifier.FINAL)).build());
+        type.addMethod(definition
+                .apply(MethodSpec.methodBuilder(name).addModifiers(Modifier.FINAL))
+                .build());
         return name;
     }
 
@@ -189,7 +215,10 @@ public final class JavaKernel {
 
     void beginLoop(CodeBlock.Builder code, Atom.Variable variable) {
         code.beginControlFlow(
-                "for ($1T $2L = 0; $2L < $3L; $2L++)", names.indexType(), JavaNames.of(variable.name()), names.index(variable.extent()));
+                "for ($1T $2L = 0; $2L < $3L; $2L++)",
+                names.indexType(),
+                JavaNames.of(variable.name()),
+                names.index(variable.extent()));
     }
 
     JavaNames names() {

@@ -1,15 +1,16 @@
 package dev.heddle.sim.internal.fast;
 
 import com.palantir.javapoet.ArrayTypeName;
+import com.palantir.javapoet.TypeName;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.DType;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Storage;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
-import dev.heddle.codegen.internal.kernel.Kernel;
 import java.util.Locale;
-import dev.heddle.ir.internal.Storage;
-import com.palantir.javapoet.TypeName;
+
 /** Java's spelling of one kernel's names, types and indices. */
 record JavaNames(Kernel kernel) {
     /** A kernel's names get an underscore, which no keyword and none of the translation's own names end in. */

@@ -1,20 +1,21 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.stream.Collectors;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /**
  * Makes one row of lanes out of the threads and an innermost loop, where together they count through memory in order:
  * 128 threads with 4 elements each are 512 lanes. In a block of one thread, the loop alone is the row.
@@ -31,8 +32,10 @@ final class LoopCollapse {
         collect(loop.body(), guards, geometry, regions);
         Atom.Variable thread = regions.getFirst().lane();
         Index trips = loop.variable().extent();
-        Atom.Variable lane = new Atom.Variable(loop.variable().name(), thread.extent().times(trips));
-        Map<Atom, Index> trip = Map.of(loop.variable(), Index.of(lane).minus(Index.of(thread).times(trips)));
+        Atom.Variable lane =
+                new Atom.Variable(loop.variable().name(), thread.extent().times(trips));
+        Map<Atom, Index> trip =
+                Map.of(loop.variable(), Index.of(lane).minus(Index.of(thread).times(trips)));
         List<Region> collapsed = regions.stream()
                 .map(region -> region.along(lane, index -> index.substitute(trip)))
                 .toList();
@@ -47,10 +50,15 @@ final class LoopCollapse {
                 || statement instanceof Statement.If;
     }
 
-    private static void collect(List<Statement> statements, List<Guard> guards, Geometry geometry, List<Region> regions) {
+    private static void collect(
+            List<Statement> statements, List<Guard> guards, Geometry geometry, List<Region> regions) {
         for (List<Statement> run : Runs.of(statements)) {
             if (run.getFirst() instanceof Statement.If branch) {
-                collect(branch.body(), Stream.concat(guards.stream(), branch.guards().stream()).toList(), geometry, regions);
+                collect(
+                        branch.body(),
+                        Stream.concat(guards.stream(), branch.guards().stream()).toList(),
+                        geometry,
+                        regions);
             } else {
                 regions.add(Region.ofThreads(geometry, guards, run));
             }
@@ -60,13 +68,16 @@ final class LoopCollapse {
     /** Trips may run in any order if, in each buffer that is written, each touches one element of its own. */
     private static boolean lanesAreIndependent(List<Region> regions) {
         Region any = regions.getFirst();
-        Set<Buffer> written = regions.stream().flatMap(region -> region.written().stream()).collect(Collectors.toSet());
+        Set<Buffer> written =
+                regions.stream().flatMap(region -> region.written().stream()).collect(Collectors.toSet());
         List<Value.Load> accesses = regions.stream()
                 .flatMap(Region::accesses)
                 .filter(access -> written.contains(access.buffer()))
                 .distinct()
                 .toList();
         return accesses.size() == written.size()
-                && accesses.stream().noneMatch(access -> access.index().minus(Index.of(any.lane())).uses(any.lane()));
+                && accesses.stream()
+                        .noneMatch(access ->
+                                access.index().minus(Index.of(any.lane())).uses(any.lane()));
     }
 }

@@ -1,8 +1,9 @@
 package dev.heddle.sim.internal.fast;
 
 import com.palantir.javapoet.CodeBlock;
-import java.util.List;
 import dev.heddle.codegen.internal.kernel.Value;
+import java.util.List;
+
 /** One operation of a region, with its operands. Nodes are compared by identity. */
 final class Node {
     /** Where a node is computed. */
@@ -57,6 +58,7 @@ final class Node {
         List<CodeBlock> names = operands.stream().map(Node::scalar).toList();
         return value instanceof Value.Apply apply
                 ? ScalarJava.apply(apply.operator(), apply.operandType(), names)
-                : ScalarJava.convert(operands.getFirst().value.type(), ((Value.Convert) value).target(), names.getFirst());
+                : ScalarJava.convert(
+                        operands.getFirst().value.type(), ((Value.Convert) value).target(), names.getFirst());
     }
 }

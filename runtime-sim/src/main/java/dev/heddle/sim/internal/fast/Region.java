@@ -1,21 +1,22 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.stream.Collectors;
-import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
-import java.util.stream.Stream;
-import dev.heddle.ir.internal.index.Term;
-import java.util.function.UnaryOperator;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.Term;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Straight-line statements with the guards around them, to be run for a row of lanes. Registers have become ordinary
  * arrays, in which the threads' copies of one slot lie side by side.
@@ -30,10 +31,16 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
                 .filter(dimension -> geometry.size(dimension) > 1)
                 .map(geometry::variable)
                 .toList();
-        List<Statement> flat = statements.stream().map(statement -> inArrays(statement, geometry)).toList();
+        List<Statement> flat = statements.stream()
+                .map(statement -> inArrays(statement, geometry))
+                .toList();
         return launched.isEmpty()
                 ? new Region(geometry.variable(ParallelType.TIDx), List.of(), guards, flat)
-                : new Region(launched.getFirst(), launched.subList(1, launched.size()).reversed(), guards, flat);
+                : new Region(
+                        launched.getFirst(),
+                        launched.subList(1, launched.size()).reversed(),
+                        guards,
+                        flat);
     }
 
     static Index inArray(Buffer buffer, Index index, Geometry geometry) {
@@ -46,9 +53,11 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
         Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
                 ? new Statement.Store(buffer, inArray(buffer, index, geometry), value)
                 : statement;
-        return Statements.withValues(own, value -> value instanceof Value.Load(Buffer buffer, Index index)
-                ? new Value.Load(buffer, inArray(buffer, index, geometry))
-                : value);
+        return Statements.withValues(
+                own,
+                value -> value instanceof Value.Load(Buffer buffer, Index index)
+                        ? new Value.Load(buffer, inArray(buffer, index, geometry))
+                        : value);
     }
 
     Region along(Atom.Variable newLane, UnaryOperator<Index> change) {
@@ -60,14 +69,16 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
     }
 
     Stream<Index> indices() {
-        return Stream.concat(guards.stream().flatMap(Guard::indices), statements.stream().flatMap(Statements::indices));
+        return Stream.concat(
+                guards.stream().flatMap(Guard::indices), statements.stream().flatMap(Statements::indices));
     }
 
     /** Each load and store, as the load that would read the same element. */
     Stream<Value.Load> accesses() {
         return statements.stream()
                 .flatMap(statement -> statement instanceof Statement.Store store
-                        ? Stream.concat(Statements.values(store), Stream.of(new Value.Load(store.buffer(), store.index())))
+                        ? Stream.concat(
+                                Statements.values(store), Stream.of(new Value.Load(store.buffer(), store.index())))
                         : Statements.values(statement))
                 .filter(Value.Load.class::isInstance)
                 .map(Value.Load.class::cast);
@@ -84,7 +95,8 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
             for (Atom atom : term.factors()) {
                 List<Atom> others = new ArrayList<>(term.factors());
                 others.remove(atom);
-                stride = stride.plus(Index.sum(List.of(new Term(term.coefficient(), others))).times(stride(atom)));
+                stride = stride.plus(
+                        Index.sum(List.of(new Term(term.coefficient(), others))).times(stride(atom)));
             }
         }
         return stride;

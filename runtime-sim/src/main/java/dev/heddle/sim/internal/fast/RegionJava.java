@@ -1,14 +1,15 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.codegen.internal.kernel.Buffer;
 import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.HashMap;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /**
  * Runs a region for all of a block's threads. Each row is cut into stretches in which every index moves evenly. There,
  * a guard admits a leading part of the lanes, so no loop over lanes tests anything.
@@ -52,7 +53,8 @@ final class RegionJava {
     }
 
     private void guard(Guard guard) {
-        if (guard.condition() instanceof Guard.Less(Index value, Index limit) && !region.stride(value).equals(Index.ZERO)) {
+        if (guard.condition() instanceof Guard.Less(Index value, Index limit)
+                && !region.stride(value).equals(Index.ZERO)) {
             limit("active", value, limit, region.stride(value));
         } else {
             code.addStatement("if (!($L)) continue", names.condition(guard));
@@ -61,7 +63,12 @@ final class RegionJava {
 
     private void limit(String lanes, Index value, Index bound, Index stride) {
         code.addStatement(
-                "$L = lanesWithin($L - $L, $L, $L)", lanes, names.operand(bound), names.operand(value), names.index(stride), lanes);
+                "$L = lanesWithin($L - $L, $L, $L)",
+                lanes,
+                names.operand(bound),
+                names.operand(value),
+                names.index(stride),
+                lanes);
     }
 
     private void compute(Dataflow dataflow) {
@@ -79,8 +86,11 @@ final class RegionJava {
 
     private CodeBlock uniform(Node node) {
         if (node.value instanceof Value.Load(Buffer buffer, Index index)) {
-            return ScalarJava.loaded(buffer.type(), CodeBlock.of("$L[$L]", JavaNames.of(buffer), names.subscript(index)));
+            return ScalarJava.loaded(
+                    buffer.type(), CodeBlock.of("$L[$L]", JavaNames.of(buffer), names.subscript(index)));
         }
-        return node.value instanceof Value.OfIndex(Index index) ? CodeBlock.of("$L", names.index(index)) : node.computeScalar();
+        return node.value instanceof Value.OfIndex(Index index)
+                ? CodeBlock.of("$L", names.index(index))
+                : node.computeScalar();
     }
 }

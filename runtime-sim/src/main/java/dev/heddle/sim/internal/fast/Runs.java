@@ -1,8 +1,9 @@
 package dev.heddle.sim.internal.fast;
 
+import dev.heddle.codegen.internal.kernel.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import dev.heddle.codegen.internal.kernel.Statement;
+
 /** Cuts a list of statements into straight-line runs, with each other statement on its own. */
 final class Runs {
     private Runs() {}
@@ -10,7 +11,9 @@ final class Runs {
     static List<List<Statement>> of(List<Statement> statements) {
         List<List<Statement>> runs = new ArrayList<>();
         for (Statement statement : statements) {
-            if (isStraight(statement) && !runs.isEmpty() && isStraight(runs.getLast().getLast())) {
+            if (isStraight(statement)
+                    && !runs.isEmpty()
+                    && isStraight(runs.getLast().getLast())) {
                 runs.getLast().add(statement);
             } else if (!(statement instanceof Statement.Declare)) {
                 runs.add(new ArrayList<>(List.of(statement)));

@@ -1,13 +1,14 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.Bits;
 import com.palantir.javapoet.CodeBlock;
-import dev.heddle.ir.DType;
-import dev.heddle.ir.internal.Halves;
-import java.util.List;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.sim.internal.ScalarMath;
 import com.palantir.javapoet.TypeName;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Halves;
+import dev.heddle.sim.internal.ScalarMath;
+import java.util.List;
+
 /** Each operation as a Java expression over names. The bits are those of the checked simulator. */
 final class ScalarJava {
     private ScalarJava() {}
@@ -91,8 +92,10 @@ final class ScalarJava {
             case ADD -> infix(a, "+", b);
             case SUB -> infix(a, "-", b);
             case MUL -> infix(a, "*", b);
-            case DIV -> type.isFloat() ? infix(a, "/", b) : CodeBlock.of("($T) $T.div($L, $L)", java, ScalarMath.class, a, b);
-            case REM -> type.isFloat() ? infix(a, "%", b) : CodeBlock.of("($T) $T.rem($L, $L)", java, ScalarMath.class, a, b);
+            case DIV ->
+                type.isFloat() ? infix(a, "/", b) : CodeBlock.of("($T) $T.div($L, $L)", java, ScalarMath.class, a, b);
+            case REM ->
+                type.isFloat() ? infix(a, "%", b) : CodeBlock.of("($T) $T.rem($L, $L)", java, ScalarMath.class, a, b);
             case MAXIMUM -> CodeBlock.of("Math.max($L, $L)", a, b);
             case MINIMUM -> CodeBlock.of("Math.min($L, $L)", a, b);
             case EQ -> compare(type, a, "==", b);
@@ -109,7 +112,9 @@ final class ScalarJava {
     }
 
     private static CodeBlock compare(DType type, CodeBlock a, String operator, CodeBlock b) {
-        return type == DType.BOOL ? CodeBlock.of("Boolean.compare($L, $L) $L 0", a, b, operator) : infix(a, operator, b);
+        return type == DType.BOOL
+                ? CodeBlock.of("Boolean.compare($L, $L) $L 0", a, b, operator)
+                : infix(a, operator, b);
     }
 
     private static CodeBlock infix(CodeBlock a, String operator, CodeBlock b) {

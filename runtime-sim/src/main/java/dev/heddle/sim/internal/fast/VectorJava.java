@@ -2,11 +2,12 @@ package dev.heddle.sim.internal.fast;
 
 import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.TypeName;
 import dev.heddle.ir.DType;
-import java.util.List;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.sim.internal.ScalarMath;
-import com.palantir.javapoet.TypeName;
+import java.util.List;
+
 /**
  * Operations on vectors of {@code f32} and masks of {@code bool}. The functions repeat {@link ScalarMath} step for step.
  * They are pasted inline, since a vector that is passed to another method gets boxed.
@@ -72,17 +73,23 @@ final class VectorJava {
             case TANH -> tanh(a);
             case SIGMOID -> sigmoid(a);
             case ERF -> erf(a);
-            case LOG, SIN, COS, FLOOR, CEIL, REM, POW -> throw new IllegalArgumentException(operator + " has no vector form");
+            case LOG, SIN, COS, FLOOR, CEIL, REM, POW ->
+                throw new IllegalArgumentException(operator + " has no vector form");
         };
     }
 
     private CodeBlock exp(CodeBlock a) {
-        CodeBlock x = atMost(floats("$L.blend($L, $L.lt($L))", a, f(ScalarMath.EXP_MIN), a, f(ScalarMath.EXP_MIN)), ScalarMath.EXP_MAX);
+        CodeBlock x = atMost(
+                floats("$L.blend($L, $L.lt($L))", a, f(ScalarMath.EXP_MIN), a, f(ScalarMath.EXP_MIN)),
+                ScalarMath.EXP_MAX);
         CodeBlock rounded = rounded(x);
         CodeBlock power = power(rounded);
         CodeBlock half = step(INTS, "$L.lanewise($T.ASHR, 1)", power, OPERATORS);
         return floats(
-                "$L.add(1f).mul($L).mul($L)", reducedExpm1(x, rounded), twoTo(half), twoTo(CodeBlock.of("$L.sub($L)", power, half)));
+                "$L.add(1f).mul($L).mul($L)",
+                reducedExpm1(x, rounded),
+                twoTo(half),
+                twoTo(CodeBlock.of("$L.sub($L)", power, half)));
     }
 
     private CodeBlock tanh(CodeBlock a) {
@@ -100,7 +107,8 @@ final class VectorJava {
 
     private CodeBlock erf(CodeBlock a) {
         CodeBlock x = floats("$L.abs()", a);
-        CodeBlock near = floats("$L.mul($L).add($L)", polynomial(ScalarMath.erfNear(), floats("$L.mul($L)", x, x)), x, x);
+        CodeBlock near =
+                floats("$L.mul($L).add($L)", polynomial(ScalarMath.erfNear(), floats("$L.mul($L)", x, x)), x, x);
         CodeBlock rest = exp(polynomial(ScalarMath.erfFar(), floats("$L.sub(1f)", atMost(x, ScalarMath.ERF_MAX))));
         return withSign(floats("$L.sub($L).blend($L, $L.lt(1f))", splat(1), rest, near, x), a);
     }
@@ -111,7 +119,8 @@ final class VectorJava {
 
     private CodeBlock reducedExpm1(CodeBlock x, CodeBlock rounded) {
         CodeBlock n = floats("$L.sub($L)", rounded, f(ScalarMath.ROUNDER));
-        CodeBlock r = floats("$L.sub($L.mul($L)).sub($L.mul($L))", x, n, f(ScalarMath.LN2_HIGH), n, f(ScalarMath.LN2_LOW));
+        CodeBlock r =
+                floats("$L.sub($L.mul($L)).sub($L.mul($L))", x, n, f(ScalarMath.LN2_HIGH), n, f(ScalarMath.LN2_LOW));
         return floats("$L.mul($L.mul($L)).add($L)", polynomial(ScalarMath.expTail(), r), r, r, r);
     }
 
@@ -138,7 +147,9 @@ final class VectorJava {
 
     private static CodeBlock withSign(CodeBlock magnitude, CodeBlock sign) {
         return CodeBlock.of(
-                "$L.reinterpretAsInts().or($L.reinterpretAsInts().and(0x80000000)).reinterpretAsFloats()", magnitude, sign);
+                "$L.reinterpretAsInts().or($L.reinterpretAsInts().and(0x80000000)).reinterpretAsFloats()",
+                magnitude,
+                sign);
     }
 
     private static CodeBlock splat(float value) {

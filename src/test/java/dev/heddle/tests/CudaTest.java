@@ -1,0 +1,94 @@
+package dev.heddle.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.cuda.CudaEmitter;
+import dev.heddle.formats.FileAccess;
+import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.Schedule;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CudaTest {
+    private static final String AWKWARD_NAMES = """
+            fusion int(class: f32[EOF, N], threadIdx: f32[N], __half: f32, _: f32[N]) {
+              float = class * threadIdx + __half
+              expf = exp(float)
+              tx = max(expf, axes=[1], keepdim=true)
+              heddle_fmax = expf / tx
+              i0 = heddle_fmax + _
+              NULL = i0 * EOF
+              lane = NULL + NULL
+              t_class = -lane
+              fmax = maximum(t_class, 0)
+              linux = fmax + fmax
+              return linux, class
+            }
+            schedule s {
+              float.axis(0).parallelize(BIDx).axis(1).parallelize(TIDx).parallelizeAllLike()
+              expf.computeAt(linux, 1)
+            }
+            """;
+
+    private static final Map<String, Long> SIZES = Map.of("EOF", 3L, "N", 40L);
+
+    @Test
+    void anyNameRunsInTheSimulators() {
+        assertThat(Runs.assertCorrect(Runs.schedule(AWKWARD_NAMES), SIZES).cuda())
+                .contains("t_class_2", "t_threadIdx");
+    }
+
+    @Test
+    void theRowSumReadsAsItsManualPageShows() {
+        Program program = Runs.lower(
+                FusionFile.read(Runs.ROOT.resolve("examples/row-sum-neg.fusion"))
+                        .schedule("grid"),
+                Map.of());
+
+        assertThat(FileAccess.readText(Runs.ROOT.resolve("docs/kernels.md"))).contains(program.cuda());
+    }
+
+    @Test
+    void nvccAcceptsEveryKindOfKernelWithoutAWarning(@TempDir Path directory) throws Exception {
+        Optional<Path> nvcc = Pattern.compile(java.io.File.pathSeparator)
+                .splitAsStream(System.getenv("PATH"))
+                .map(folder -> Path.of(folder, "nvcc"))
+                .filter(Files::isExecutable)
+                .findFirst();
+        Assumptions.assumeTrue(nvcc.isPresent(), "nvcc is not on the PATH");
+        List<Program> programs = new ArrayList<>(List.of(Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES)));
+        try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
+            examples.forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
+        }
+        Stream.of(DType.values())
+                .forEach(type ->
+                        programs.add(Runs.lower(Schedule.auto(OperationsTest.everyOperation(type)), Map.of("N", 16L))));
+        List<String> command = new ArrayList<>(
+                List.of(nvcc.orElseThrow().toString(), "-arch=sm_90", "-cubin", "-Werror=all-warnings"));
+        command.addAll(CudaEmitter.FLAGS);
+        for (Program program : programs) {
+            command.add(Files.writeString(directory.resolve(program.fusion().name() + ".cu"), program.cuda())
+                    .toString());
+        }
+
+        Process compiler = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .start();
+
+        assertThat(compiler.getInputStream()).asString(StandardCharsets.UTF_8).isEmpty();
+        assertThat(compiler.waitFor()).isZero();
+    }
+}

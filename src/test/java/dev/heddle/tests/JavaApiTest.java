@@ -1,0 +1,140 @@
+package dev.heddle.tests;
+
+import static dev.heddle.ir.DType.F32;
+import static dev.heddle.schedule.ParallelType.BIDx;
+import static dev.heddle.schedule.ParallelType.BIDy;
+import static dev.heddle.schedule.ParallelType.TIDx;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.benchmarks.RowSumBenchmark;
+import dev.heddle.codegen.Executable;
+import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.reference.Comparison;
+import dev.heddle.ir.reference.Reference;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Stage;
+import dev.heddle.sim.Simulator;
+import dev.heddle.sim.SimulatorOptions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JavaApiTest {
+    private static Schedule rowSum() {
+        return FusionFile.read(Runs.ROOT.resolve("examples/row-sum-neg.fusion")).schedule("grid");
+    }
+
+    @Test
+    void theReadmeExampleRuns() {
+        float[] values = new float[100 * 10_000];
+        Arrays.fill(values, 1);
+
+        var f = Fusion.builder("row_sum_neg");
+        TensorView x = f.input("x", F32, "M", "N");
+        TensorView s = x.sum(1).named("s");
+        TensorView y = s.neg().named("y");
+        Fusion fusion = f.build(y);
+
+        Schedule grid = Schedule.of(fusion);
+        Stage sum = grid.stage(s).split(1, 128).split(1, 4);
+        sum.rFactor(1);
+        sum.computeAt(grid.stage(y), -1);
+        sum.axis(0).parallelize(BIDy).axis(-2).parallelize(BIDx).axis(-1).parallelize(TIDx);
+        sum.parallelizeAllLike();
+
+        try (Simulator simulator = Simulator.checked()) {
+            Tensor result =
+                    simulator.compile(grid).run(Tensor.of(values, 100, 10_000)).output(y);
+            assertThat(result.toFloatArray()).hasSize(100).containsOnly(-10_000);
+        }
+        assertThat(grid.stage("s_partial")).hasToString("s_partial: [M BIDy, r((N + 511) / 512), 4 BIDx, 128 TIDx]");
+    }
+
+    @Test
+    void aRefusalPointsAtTheCallersLine() {
+        TensorView x = Fusion.builder("f").input("x", F32, "N");
+        Stage stage = rowSum().stage("y");
+
+        assertThatThrownBy(() -> x.sum(3)).hasMessageMatching("JavaApiTest.java:\\d+: error\\[axis].*");
+        assertThatThrownBy(() -> stage.split(0, 2)).hasMessageMatching("JavaApiTest.java:\\d+: error\\[schedule].*");
+    }
+
+    @Test
+    void compilingTakesASnapshot() {
+        Schedule schedule = rowSum();
+        try (Simulator simulator = Simulator.fast()) {
+            Executable before = simulator.compile(schedule);
+            schedule.stage("s").axis(-1).parallelize(ParallelType.TIDy);
+
+            assertThat(before.program(Signature.of(schedule.fusion(), Map.of()))
+                            .launches()
+                            .getFirst()
+                            .block())
+                    .containsExactly(128L, 1L, 1L);
+        }
+    }
+
+    @Test
+    void anExecutableServesManyThreadsAndShapesAtOnce() {
+        try (Simulator simulator = Simulator.fast(SimulatorOptions.defaults().threads(3))) {
+            Executable executable = simulator.compile(rowSum());
+            IntStream.range(0, 64).parallel().forEach(call -> {
+                int length = 5000 + call % 4;
+                float[] values = new float[30 * length];
+                Arrays.fill(values, call + 1f);
+                assertThat(executable
+                                .run(Tensor.of(values, 30, length))
+                                .output("y")
+                                .toFloatArray())
+                        .containsOnly(-length * (call + 1f));
+            });
+        }
+    }
+
+    @Test
+    void argumentsThatDoNotFitAreRefused() {
+        Tensor x = Tensor.zeros(F32, 2, 1);
+        float[] both = new float[2];
+        try (Simulator simulator = Simulator.fast()) {
+            Executable executable = simulator.compile(rowSum());
+
+            assertThatThrownBy(executable::run)
+                    .hasMessageContaining(
+                            "error[input]: `row_sum_neg` takes the inputs [x: f32[M, N]], but was given 0");
+            assertThatThrownBy(() -> executable.run(x.cast(DType.F64)))
+                    .hasMessageContaining("error[input]: `x: f32[M, N]` was given f64[2, 1]");
+            assertThatThrownBy(() -> executable.run(Tensor.zeros(F32, 2)))
+                    .hasMessageContaining("error[shape]: `x: f32[M, N]` has rank 2");
+            assertThatThrownBy(() -> executable.bind(List.of(x), List.of(x)))
+                    .hasMessageContaining("the output `y` is f32[2] here");
+            assertThatThrownBy(() -> executable.bind(List.of(Tensor.of(both, 2, 1)), List.of(Tensor.of(both, 2))))
+                    .hasMessageContaining("shares its array with another argument");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4, 32})
+    void theBenchmarkComputesRowSums(int gdimx) {
+        RowSumBenchmark benchmark = new RowSumBenchmark();
+        benchmark.gdimx = gdimx;
+        benchmark.shape = "3x1000";
+        benchmark.compile();
+        List<Tensor> outputs = benchmark.rowSum().outputs();
+        benchmark.close();
+
+        assertThat(Reference.evaluate(rowSum().fusion(), List.of(Tensor.random(F32, 0, 3, 1000)))
+                        .compare(outputs))
+                .allMatch(Comparison::passed);
+    }
+}

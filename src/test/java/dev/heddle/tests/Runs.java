@@ -1,0 +1,99 @@
+package dev.heddle.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.reference.Reference;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
+import dev.heddle.sim.BlockOrder;
+import dev.heddle.sim.CodePath;
+import dev.heddle.sim.Simulator;
+import dev.heddle.sim.SimulatorOptions;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Runs a schedule on every backend, and holds them to the reference and to each other. */
+final class Runs {
+    static final Path ROOT = Path.of(System.getProperty("heddle.root"));
+
+    private Runs() {}
+
+    static Schedule schedule(String text) {
+        FusionFile file = FusionFile.parse(text, "test.fusion");
+        return file.schedule(file.scheduleNames().stream().findFirst().orElse("auto"));
+    }
+
+    static Program lower(Schedule schedule, Map<String, Long> sizes) {
+        return Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), sizes));
+    }
+
+    static List<Tensor> randomInputs(Fusion fusion, Map<String, Long> sizes) {
+        Signature signature = Signature.of(fusion, sizes);
+        return fusion.inputs().stream()
+                .map(input -> Tensor.random(input.dtype(), input.name().hashCode(), signature.shape(input)))
+                .toList();
+    }
+
+    static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inputs) {
+        try (simulator) {
+            return simulator
+                    .compile(schedule)
+                    .run(inputs.toArray(Tensor[]::new))
+                    .outputs();
+        }
+    }
+
+    static Program assertCorrect(Schedule schedule, Map<String, Long> sizes) {
+        assertCorrect(schedule, randomInputs(schedule.fusion(), sizes));
+        return lower(schedule, sizes);
+    }
+
+    static List<Tensor> assertCorrect(Schedule schedule, List<Tensor> inputs) {
+        SimulatorOptions options = SimulatorOptions.defaults();
+        List<Tensor> checked = run(Simulator.checked(options.blockOrder(BlockOrder.RANDOM, 1)), schedule, inputs);
+        assertThat(Reference.evaluate(schedule.fusion(), inputs).compare(checked))
+                .allSatisfy(comparison -> assertThat(comparison.firstMismatch()).isEmpty());
+        assertSameBits(run(Simulator.fast(options.codePath(CodePath.SCALAR)), schedule, inputs), checked);
+        assertSameBits(
+                run(
+                        Simulator.fast(options.codePath(CodePath.VECTOR).blockOrder(BlockOrder.REVERSE, 0)),
+                        schedule,
+                        inputs),
+                checked);
+        return checked;
+    }
+
+    /** All NaNs count as one value, but the two zeros differ. */
+    static void assertSameBits(List<Tensor> actual, List<Tensor> expected) {
+        assertThat(actual).hasSameSizeAs(expected);
+        for (int i = 0; i < actual.size(); i++) {
+            assertThat(bits(actual.get(i))).as("output %d", i).isEqualTo(bits(expected.get(i)));
+        }
+    }
+
+    private static long[] bits(Tensor tensor) {
+        return tensor.dtype().isFloat()
+                ? Arrays.stream(tensor.toDoubleArray())
+                        .mapToLong(Double::doubleToLongBits)
+                        .toArray()
+                : tensor.toLongArray();
+    }
+
+    /** The statements of the expanded kernels that are of one kind. */
+    static <T extends Statement> List<T> statements(Program program, Class<T> kind) {
+        return program.expandedKernels().stream()
+                .flatMap(kernel -> Statements.all(kernel.body()))
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .toList();
+    }
+}
