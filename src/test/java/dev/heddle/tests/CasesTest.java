@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.schedule.Schedule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,13 +53,15 @@ class CasesTest {
         for (String schedule : file.scheduleNames()) {
             try {
                 Schedule scheduled = file.schedule(schedule, parameters);
-Runs.assertCorrect(scheduled, inputs(file.fusion(), sizes, directives(path, "values")));
-Program program = Runs.lower(scheduled, sizes);
+                Runs.assertCorrect(scheduled, inputs(file.fusion(), sizes, directives(path, "values")));
+                Program program = Runs.lower(scheduled, sizes);
                 assertThat(List.of("kernels=" + program.launches().size(), "correct-or-refused"))
                         .as(name)
                         .containsAll(expected);
             } catch (HeddleException refusal) {
-                assertThat(expected.stream().map(outcome -> outcome.replace("correct-or-refused", "error=schedule"))).as(refusal.getMessage()).containsExactly("error=" + refusal.diagnostic().code());
+                assertThat(expected.stream().map(outcome -> outcome.replace("correct-or-refused", "error=schedule")))
+                        .as(refusal.getMessage())
+                        .containsExactly("error=" + refusal.diagnostic().code());
             }
         }
     }
@@ -66,7 +74,9 @@ Program program = Runs.lower(scheduled, sizes);
             int x = fusion.inputs().stream().map(TensorView::name).toList().indexOf("x");
             double sign = directive.equals("x=positive") ? 1 : -1;
             Tensor mixed = inputs.get(x);
-            double[] signed = Arrays.stream(mixed.toDoubleArray()).map(value -> sign * (Math.abs(value) + 1)).toArray();
+            double[] signed = Arrays.stream(mixed.toDoubleArray())
+                    .map(value -> sign * (Math.abs(value) + 1))
+                    .toArray();
             inputs.set(x, Tensor.of(signed, mixed.shape()).cast(mixed.dtype()));
         }
         return inputs;

@@ -36,7 +36,7 @@ public final class Export {
         this.json = json;
     }
 
-    /** @param scalars a tensor of rank 0 for each scalar parameter, by name */
+    /** Writes the two files. {@code scalars} has a tensor of rank 0 for each scalar parameter, by name. */
     public static void write(Program program, Map<String, Tensor> scalars, Path directory) {
         for (TensorView input : program.fusion().inputs()) {
             Tensor value = scalars.get(input.name());

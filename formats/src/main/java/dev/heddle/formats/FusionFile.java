@@ -34,7 +34,7 @@ public final class FusionFile {
         }
     }
 
-    /** @param name what diagnostics call the text */
+    /** Parses a text, which diagnostics will call {@code name}. */
     public static FusionFile parse(String text, String name) {
         return new FusionFile(Parser.parse(lines(text), name));
     }

@@ -25,8 +25,8 @@ class NpyTest {
     Path directory;
 
     private Path file(int version, String descr, boolean fortran, String shape, String data) throws IOException {
-        byte[] header = ("{'descr': %s, 'fortran_order': %s, 'shape': %s, }\n"
-                        .formatted(descr, fortran ? "True" : "False", shape))
+        byte[] header = "{'descr': %s, 'fortran_order': %s, 'shape': %s, }\n"
+                .formatted(descr, fortran ? "True" : "False", shape)
                 .getBytes(StandardCharsets.US_ASCII);
         ByteBuffer bytes = ByteBuffer.allocate(1000).order(ByteOrder.LITTLE_ENDIAN);
         bytes.put(HexFormat.of().parseHex("934e554d5059"))

@@ -1,5 +1,6 @@
 package dev.heddle.ir;
 
+import com.google.errorprone.annotations.FormatMethod;
 import dev.heddle.ir.internal.Internal;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,6 +22,7 @@ public record Diagnostic(Code code, String message, Optional<Location> location)
 
         /** An exception with this code, whose message is {@code format} filled in. */
         @Internal
+        @FormatMethod
         public HeddleException error(String format, Object... arguments) {
             return new HeddleException(
                     new Diagnostic(this, String.format(Locale.ROOT, format, arguments), Optional.empty()));

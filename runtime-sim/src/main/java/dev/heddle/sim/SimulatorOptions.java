@@ -32,7 +32,7 @@ public final class SimulatorOptions {
         return new SimulatorOptions(new Settings(s.target(), threads, s.order(), s.seed(), s.path(), s.collects()));
     }
 
-    /** @param seed what {@link BlockOrder#RANDOM} shuffles by */
+    /** The order in which blocks start, and the seed that {@link BlockOrder#RANDOM} shuffles by. */
     public SimulatorOptions blockOrder(BlockOrder order, long seed) {
         Settings s = settings;
         return new SimulatorOptions(new Settings(s.target(), s.threads(), order, seed, s.path(), s.collects()));

@@ -55,9 +55,9 @@ public final class IntExpr {
         return new IntExpr(combined, true, parameters -> {
             try {
                 return function.applyAsLong(evaluate(parameters), other.evaluate(parameters));
-            } catch (ArithmeticException e) {
+            } catch (ArithmeticException _) {
                 throw Diagnostic.Code.SCHEDULE.error(
-                        "`%s` has no value with %s: %s", combined, parameters, e.getMessage());
+                        "`%s` has no value with %s: it overflows, or divides by 0", combined, parameters);
             }
         });
     }

@@ -24,7 +24,7 @@ public final class Names {
         return name;
     }
 
-    /** Adds the first of {@code prefix0}, {@code prefix1} and so on that is not yet in {@code taken}. */
+    /** Adds {@code prefix} to {@code taken}, with the lowest number after it that makes a new name. */
     public static String claimNumbered(String prefix, Set<String> taken) {
         int number = 0;
         while (!taken.add(prefix + number)) {

@@ -11,7 +11,7 @@ import java.util.List;
 public sealed interface Operation {
     record Input() implements Operation {}
 
-    /** @param operandType the type of each operand but the condition of {@code where} */
+    /** A pointwise operation. Each operand but the condition of {@code where} has {@code operandType}. */
     record Apply(Pointwise operator, List<Operand> operands, DType operandType) implements Operation {
         public DType typeOf(int operand) {
             return operator == Pointwise.WHERE && operand == 0 ? DType.BOOL : operandType;
@@ -22,7 +22,7 @@ public sealed interface Operation {
 
     record Reduce(Reduction reduction, TensorView operand, List<Integer> axes, boolean keepdim) implements Operation {}
 
-    /** @param resultAxes for each axis of the operand, the axis of the result that it becomes */
+    /** A broadcast or permutation, in which axis {@code i} of the operand becomes {@code resultAxes.get(i)}. */
     record View(TensorView operand, List<Integer> resultAxes) implements Operation {}
 
     default List<TensorView> tensors() {

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 public final class Positions {
     private Positions() {}
 
-    /** @param owner what has the axes, as a message should name it */
+    /** The position counted from the start. A refusal says that the axes are those of {@code owner}. */
     public static int axis(long axis, int rank, String owner) {
         if (axis < -rank || axis >= rank) {
             throw Diagnostic.Code.AXIS.error(

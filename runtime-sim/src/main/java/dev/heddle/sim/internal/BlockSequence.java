@@ -42,7 +42,7 @@ public final class BlockSequence {
         do {
             for (long key : keys) {
                 value = (value * (key | 1) + (key >>> 32)) & ((1L << bits) - 1);
-                value ^= value >>> (bits + 1) / 2;
+                value ^= value >>> ((bits + 1) / 2);
             }
         } while (value >= count);
         return value;

@@ -10,7 +10,7 @@ public final class ScalarMath {
     public static final float LOG2_E = 1.442695f;
 
     /** The logarithm of 2 in two parts. The first has so few bits that its multiples are exact. */
-    public static final float LN2_HIGH = 0.693359375f;
+    public static final float LN2_HIGH = 355f / 512;
 
     public static final float LN2_LOW = -2.1219444e-4f;
 

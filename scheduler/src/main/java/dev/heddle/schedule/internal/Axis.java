@@ -10,7 +10,6 @@ import java.util.stream.Stream;
  * were made the same way.
  */
 public sealed interface Axis {
-    Axis UNIT = new First(Index.ONE);
 
     Index extent();
 
@@ -21,9 +20,11 @@ public sealed interface Axis {
     record Borrowed(int number, Index extent) implements Axis {}
 
     /** Stands where a reader always takes coordinate 0, as under a broadcast. */
-    record First(Index extent) implements Axis {}
+    record First(Index extent) implements Axis {
+        static final Axis UNIT = new First(Index.ONE);
+    }
 
-    /** @param fixesInner whether {@code factor} is the extent of the inner piece rather than the outer */
+    /** One split. The factor is the extent of the inner piece if {@code fixesInner}, and otherwise of the outer. */
     record Split(Axis whole, long factor, boolean fixesInner) {
         public Piece outer() {
             return new Piece(this, true, fixesInner ? whole.extent().ceilDiv(factor) : Index.of(factor));

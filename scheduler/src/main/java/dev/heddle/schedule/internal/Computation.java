@@ -13,7 +13,7 @@ public sealed interface Computation {
 
     record Cast(Source operand) implements Computation {}
 
-    /** @param isPartial whether rFactor made this stage, so that its one consumer finishes the reduction */
+    /** A reduction. It is partial if rFactor made it, and then its one consumer finishes it. */
     record Reduce(Reduction reduction, Source.Read operand, boolean isPartial) implements Computation {}
 
     default List<Source> sources() {

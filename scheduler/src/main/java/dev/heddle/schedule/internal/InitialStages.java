@@ -108,7 +108,7 @@ public final class InitialStages {
                     && reduce.keepdim()
                     && reduce.axes().contains(axis))) {
                 Axis reader = readerAxis.apply(axis);
-                at.add(reader.extent().equals(fusion.canonical(producer.shape().get(axis))) ? reader : Axis.UNIT);
+                at.add(reader.extent().equals(fusion.canonical(producer.shape().get(axis))) ? reader : Axis.First.UNIT);
             }
         }
         return new Source.Read(producer.name(), List.copyOf(at));

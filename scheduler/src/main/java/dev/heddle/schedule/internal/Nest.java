@@ -29,7 +29,7 @@ public sealed interface Nest {
         }
     }
 
-    /** @param tasks each after its producers */
+    /** Arranges tasks that are listed after their producers, or refuses if two nests would each need the other. */
     static List<Nest> of(List<Task> tasks) {
         return arrange(tasks, 0);
     }

@@ -165,16 +165,16 @@ final class Placement {
                         axes.get(position), reader.stage().loops().get(position).axis()));
     }
 
-    /** Copies of {@code axes} in which those that are left out are replaced by {@link Axis#UNIT}. */
+    /** Copies of {@code axes} in which those that are left out are replaced by {@link Axis.First#UNIT}. */
     private static Stream<List<Axis>> subsetsLargestFirst(List<Axis> axes) {
         if (axes.size() > MAX_SEARCHED_RANK) {
-            return Stream.of(axes, Collections.nCopies(axes.size(), Axis.UNIT));
+            return Stream.of(axes, Collections.nCopies(axes.size(), Axis.First.UNIT));
         }
         return IntStream.range(0, 1 << axes.size())
                 .boxed()
                 .sorted(Comparator.comparingInt(Integer::bitCount))
                 .map(leftOut -> IntStream.range(0, axes.size())
-                        .mapToObj(i -> (leftOut >> i & 1) == 0 ? axes.get(i) : Axis.UNIT)
+                        .mapToObj(i -> (leftOut >> i & 1) == 0 ? axes.get(i) : Axis.First.UNIT)
                         .toList());
     }
 

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** An operand of a stage. */
 public sealed interface Source {
-    /** @param at for each of the producer's own axes, the reader's axis that gives the coordinate */
+    /** An element of another stage. For each of its own axes, {@code at} has the reader's that gives the coordinate. */
     record Read(String producer, List<Axis> at) implements Source {}
 
     record Constant(DType type, long bits) implements Source {}

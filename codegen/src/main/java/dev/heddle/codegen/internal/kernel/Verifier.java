@@ -23,7 +23,7 @@ public final class Verifier {
         this.after = after;
     }
 
-    /** @param after the pass to blame */
+    /** Throws if the kernel is ill-formed, blaming the pass named {@code after}. */
     public static void verify(Kernel kernel, String after) {
         Verifier verifier = new Verifier(kernel, after);
         Set<String> scope = new HashSet<>(kernel.sizes().keySet());

@@ -48,8 +48,8 @@ class IndexTest {
     }
 
     private static Map<String, Long> point(Random random) {
-        long m = 1 + random.nextInt(7);
-        long n = 1 + random.nextInt(9);
+        long m = 1L + random.nextInt(7);
+        long n = 1L + random.nextInt(9);
         return Map.of(
                 "M",
                 m,
@@ -93,7 +93,7 @@ class IndexTest {
     }
 
     private static Both extent(Random random) {
-        long number = 1 + random.nextInt(8);
+        long number = 1L + random.nextInt(8);
         return switch (random.nextInt(6)) {
             case 0 -> new Both(N, at -> at.get("N"));
             case 1 -> new Both(M.times(number), at -> at.get("M") * number);

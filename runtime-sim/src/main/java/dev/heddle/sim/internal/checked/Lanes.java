@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param origins for an undefined value, the buffer whose unwritten element it came from; otherwise null
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and far too hot for lists.
 record Lanes(long[] bits, @Nullable Buffer[] origins) {
     static Lanes defined(long[] bits) {
         return new Lanes(bits, new Buffer[bits.length]);

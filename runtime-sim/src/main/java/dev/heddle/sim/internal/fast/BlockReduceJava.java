@@ -60,7 +60,8 @@ final class BlockReduceJava {
         Map<Atom, Index> thread = new HashMap<>();
         spread(Index.of(row), apart(), thread);
         spread(Index.of(member), reduce.dimensions(), thread);
-        Index index = Region.inArray(reduce.buffer(), reduce.index(), geometry).substitute(thread);
+        Index index =
+                RegionMaker.inArray(reduce.buffer(), reduce.index(), geometry).substitute(thread);
         String subscript = names.subscript(index).replace(JavaNames.of(member.name()), position);
         return CodeBlock.of("$L[$L]", JavaNames.of(reduce.buffer()), subscript);
     }

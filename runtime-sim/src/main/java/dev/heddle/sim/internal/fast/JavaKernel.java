@@ -36,6 +36,7 @@ public final class JavaKernel {
 
     private final Kernel kernel;
     private final JavaNames names;
+    private final RegionMaker regions;
     private final boolean vectors;
     private final Set<Atom> threadIndices;
     private final TypeSpec.Builder type;
@@ -44,6 +45,7 @@ public final class JavaKernel {
     private JavaKernel(Kernel kernel, boolean vectors) {
         this.kernel = kernel;
         this.names = new JavaNames(kernel);
+        this.regions = new RegionMaker(kernel);
         this.vectors = vectors;
         this.threadIndices =
                 ParallelType.THREADS.stream().map(kernel.geometry()::variable).collect(Collectors.toSet());
@@ -128,8 +130,7 @@ public final class JavaKernel {
         for (List<Statement> run : Runs.of(statements)) {
             code.add(
                     switch (run.getFirst()) {
-                        case Statement.Let _, Statement.Store _ ->
-                            region(Region.ofThreads(kernel.geometry(), guards, run), scope);
+                        case Statement.Let _, Statement.Store _ -> region(regions.of(guards, run), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
                         case Statement.BlockReduce reduce ->
@@ -171,7 +172,7 @@ public final class JavaKernel {
 
     private CodeBlock loop(Statement.For loop, List<Guard> guards, List<Atom.Variable> scope) {
         CodeBlock.Builder code = CodeBlock.builder();
-        Optional<List<Region>> collapsed = LoopCollapse.of(loop, guards, kernel.geometry());
+        Optional<List<Region>> collapsed = LoopCollapse.of(loop, guards, regions);
         if (collapsed.isPresent()) {
             collapsed.get().forEach(region -> code.add(region(region, scope)));
             return code.build();

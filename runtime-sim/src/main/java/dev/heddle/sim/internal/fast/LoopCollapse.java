@@ -7,7 +7,6 @@ import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,28 +17,34 @@ import java.util.stream.Stream;
 
 /**
  * Makes one row of lanes out of the threads and an innermost loop, where together they count through memory in order:
- * 128 threads with 4 elements each are 512 lanes. In a block of one thread, the loop alone is the row.
+ * 128 threads with 4 elements each are 512 lanes, whether a thread's elements are neighbours or 128 apart.
+ * In a block of one thread, the loop alone is the row.
  */
 final class LoopCollapse {
     private LoopCollapse() {}
 
     /** The regions that stand for the whole loop, if there are any. */
-    static Optional<List<Region>> of(Statement.For loop, List<Guard> guards, Geometry geometry) {
+    static Optional<List<Region>> of(Statement.For loop, List<Guard> guards, RegionMaker maker) {
         if (!Statements.all(loop.body()).allMatch(LoopCollapse::isPlain)) {
             return Optional.empty();
         }
         List<Region> regions = new ArrayList<>();
-        collect(loop.body(), guards, geometry, regions);
+        collect(loop.body(), guards, maker, regions);
         Atom.Variable thread = regions.getFirst().lane();
-        Index trips = loop.variable().extent();
-        Atom.Variable lane =
-                new Atom.Variable(loop.variable().name(), thread.extent().times(trips));
-        Map<Atom, Index> trip =
-                Map.of(loop.variable(), Index.of(lane).minus(Index.of(thread).times(trips)));
+        Atom.Variable trip = loop.variable();
+        Atom.Variable lane = new Atom.Variable(trip.name(), thread.extent().times(trip.extent()));
+        return collapse(regions, lane, thread, trip).or(() -> collapse(regions, lane, trip, thread));
+    }
+
+    /** Tries {@code lane = outer * extent(inner) + inner}, which works if no index needs the two apart. */
+    private static Optional<List<Region>> collapse(
+            List<Region> regions, Atom.Variable lane, Atom.Variable outer, Atom.Variable inner) {
+        Map<Atom, Index> solved =
+                Map.of(inner, Index.of(lane).minus(Index.of(outer).times(inner.extent())));
         List<Region> collapsed = regions.stream()
-                .map(region -> region.along(lane, index -> index.substitute(trip)))
+                .map(region -> region.along(lane, index -> index.substitute(solved)))
                 .toList();
-        boolean inOrder = collapsed.stream().flatMap(Region::indices).noneMatch(index -> index.uses(thread));
+        boolean inOrder = collapsed.stream().flatMap(Region::indices).noneMatch(index -> index.uses(outer));
         return inOrder && lanesAreIndependent(collapsed) ? Optional.of(collapsed) : Optional.empty();
     }
 
@@ -51,16 +56,16 @@ final class LoopCollapse {
     }
 
     private static void collect(
-            List<Statement> statements, List<Guard> guards, Geometry geometry, List<Region> regions) {
+            List<Statement> statements, List<Guard> guards, RegionMaker maker, List<Region> regions) {
         for (List<Statement> run : Runs.of(statements)) {
             if (run.getFirst() instanceof Statement.If branch) {
                 collect(
                         branch.body(),
                         Stream.concat(guards.stream(), branch.guards().stream()).toList(),
-                        geometry,
+                        maker,
                         regions);
             } else {
-                regions.add(Region.ofThreads(geometry, guards, run));
+                regions.add(maker.of(guards, run));
             }
         }
     }

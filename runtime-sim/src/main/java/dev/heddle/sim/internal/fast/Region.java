@@ -8,8 +8,6 @@ import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.Term;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -25,41 +23,6 @@ import java.util.stream.Stream;
  * @param rows the thread indices to loop over around the row, outermost first
  */
 record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, List<Statement> statements) {
-    /** The lanes are the threads along the block's first dimension of any width. */
-    static Region ofThreads(Geometry geometry, List<Guard> guards, List<Statement> statements) {
-        List<Atom.Variable> launched = ParallelType.THREADS.stream()
-                .filter(dimension -> geometry.size(dimension) > 1)
-                .map(geometry::variable)
-                .toList();
-        List<Statement> flat = statements.stream()
-                .map(statement -> inArrays(statement, geometry))
-                .toList();
-        return launched.isEmpty()
-                ? new Region(geometry.variable(ParallelType.TIDx), List.of(), guards, flat)
-                : new Region(
-                        launched.getFirst(),
-                        launched.subList(1, launched.size()).reversed(),
-                        guards,
-                        flat);
-    }
-
-    static Index inArray(Buffer buffer, Index index, Geometry geometry) {
-        return buffer.kind() == Buffer.Kind.REGISTERS
-                ? index.times(geometry.threads()).plus(geometry.linearIndex(ParallelType.THREADS))
-                : index;
-    }
-
-    private static Statement inArrays(Statement statement, Geometry geometry) {
-        Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
-                ? new Statement.Store(buffer, inArray(buffer, index, geometry), value)
-                : statement;
-        return Statements.withValues(
-                own,
-                value -> value instanceof Value.Load(Buffer buffer, Index index)
-                        ? new Value.Load(buffer, inArray(buffer, index, geometry))
-                        : value);
-    }
-
     Region along(Atom.Variable newLane, UnaryOperator<Index> change) {
         return new Region(
                 newLane,
