@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -75,10 +76,17 @@ class CudaTest {
         Stream.of(DType.values())
                 .forEach(type ->
                         programs.add(Runs.lower(Schedule.auto(OperationsTest.everyOperation(type)), Map.of("N", 16L))));
+        for (CaseFile file : CaseFile.all()) {
+            if (file.name().matches("(shared-memory|workloads).*|.*(overall-mean|first-maximum).*")) {
+                programs.addAll(file.programs());
+            }
+        }
+        Map<String, Program> byName = programs.stream()
+                .collect(Collectors.toMap(program -> program.fusion().name(), program -> program, (first, _) -> first));
         List<String> command = new ArrayList<>(
                 List.of(nvcc.orElseThrow().toString(), "-arch=sm_90", "-cubin", "-Werror=all-warnings"));
         command.addAll(CudaEmitter.FLAGS);
-        for (Program program : programs) {
+        for (Program program : byName.values()) {
             command.add(Files.writeString(directory.resolve(program.fusion().name() + ".cu"), program.cuda())
                     .toString());
         }

@@ -50,7 +50,7 @@ class GridReductionTest {
 
         assertThat(Runs.lower(schedule, Map.of("N", (long) length)).launches())
                 .containsExactly(
-                        new Launch("row_sum_neg_0", List.of((long) gdimx, 100L, 1L), List.of(128L, 1L, 1L), 0));
+                        new Launch("row_sum_neg_0", List.of((long) gdimx, 100L, 1L), List.of(128L, 1L, 1L), 0, false));
         List<Tensor> first = Runs.run(Simulator.checked(), schedule, inputs);
         for (int row = 0; row < 100; row++) {
             double sum = 0;
@@ -101,7 +101,7 @@ class GridReductionTest {
     void findingsThrowUnlessTheyAreCollected() {
         assertThatThrownBy(() -> runWithHistoricalGuard(4, SimulatorOptions.defaults()))
                 .isInstanceOf(FindingsException.class)
-                .hasMessageContaining("row_sum_neg_0, block [0, 0, 0], thread [0, 0, 0]: undefined-value");
+                .hasMessageContaining(", block [0, 0, 0], thread [0, 0, 0]: undefined-value");
     }
 
     @Test

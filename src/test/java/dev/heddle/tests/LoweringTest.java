@@ -1,7 +1,9 @@
 package dev.heddle.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.codegen.Launch;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Statement;
@@ -10,6 +12,7 @@ import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.Schedule;
 import java.util.Arrays;
 import java.util.List;
@@ -117,6 +120,119 @@ class LoweringTest {
                 .extracting(launch -> launch.grid().getFirst())
                 .containsExactly(8L, 5L);
         assertThat(program.buffers().scratch()).extracting(Buffer::name).containsExactly("t");
+    }
+
+    @Test
+    void aBlocksResultIsRightWhenEachThreadReadsAnotherSlotOfIt() {
+        Program program = Runs.assertCorrect(Runs.schedule("""
+                fusion f(x: i32[M, N]) {
+                  s = sum(x, axes=[1])
+                  y = s + 1
+                  return y
+                }
+                schedule s {
+                  s.axis(1).parallelize(TIDx)
+                  y.axis(0).parallelize(TIDx)
+                }
+                """), Map.of("M", 5L, "N", 7L));
+
+        assertThat(buffer(program, "s").kind()).isEqualTo(Buffer.Kind.REGISTERS);
+    }
+
+    @Test
+    void aPartialResultOverAMergedAxisCanBeSplitAgain() {
+        Program program = Runs.assertCorrect(Runs.schedule("""
+                fusion f(x: i32[M, N]) {
+                  y = sum(x, axes=[0, 1])
+                  return y
+                }
+                schedule s {
+                  y.split(1, 4).merge(1).rFactor([0]).split(1, 4)
+                }
+                """), Map.of("M", 3L, "N", 10L));
+
+        assertThat(buffer(program, "y_partial").size()).isEqualTo(12);
+    }
+
+    @Test
+    void deadSharedBuffersAreReusedSoThatMoreFits() {
+        Schedule schedule = Runs.schedule("""
+                fusion f(x: f32[N, N]) {
+                  a = x + 1
+                  b = permute(a, [1, 0])
+                  c = permute(b, [1, 0])
+                  y = permute(c, [1, 0])
+                  return y
+                }
+                schedule s {
+                  a.storeIn(shared).axis(1).parallelize(TIDx)
+                  b.storeIn(shared).axis(1).parallelize(TIDx)
+                  c.storeIn(shared).axis(1).parallelize(TIDx)
+                  y.axis(1).parallelize(TIDx)
+                }
+                """);
+
+        Program program = Runs.assertCorrect(schedule, Map.of("N", 160L));
+
+        assertThat(program.launches().getFirst().sharedBytes()).isEqualTo(2 * 160 * 160 * 4);
+        assertThat(buffer(program, "c").overlaps(buffer(program, "a"))).isTrue();
+        assertThatThrownBy(() -> Runs.lower(schedule, Map.of("N", 200L)))
+                .hasMessageStartingWith(
+                        "test.fusion:10:5: error[launch]: with `b: [N, N TIDx]`, shared memory would hold 320000 bytes")
+                .hasMessageEndingWith("b.storeIn(global)");
+    }
+
+    @Test
+    void storageThatReadersCannotReachIsRefused() {
+        assertThatThrownBy(() -> twoSteps("t.storeIn(registers).axis(0).parallelize(TIDx)", 8, 5))
+                .hasMessageEndingWith(
+                        "error[schedule]: `y: [N, M]` reads elements that other threads wrote along axis 0 of `t: [M TIDx, N]`, "
+                                + "which registers cannot serve; use t.storeIn(shared)");
+        assertThatThrownBy(() -> twoSteps("t.storeIn(shared).axis(0).parallelize(BIDx)", 8, 5))
+                .hasMessageEndingWith(
+                        "other blocks wrote along axis 0 of `t: [M BIDx, N]`, which shared cannot serve; use t.storeIn(global)");
+        assertThatThrownBy(() -> twoSteps("t.storeIn(registers)", 400, 400))
+                .hasMessageContaining("error[launch]", "each thread's memory");
+    }
+
+    @Test
+    void aGridResultThatAllBlocksNeedTakesACooperativeLaunchIfTheyFit() {
+        Schedule schedule = Runs.schedule("""
+                fusion f(x: f32[N]) {
+                  kept = copy(x)
+                  total = sum(kept, axes=[0])
+                  y = kept - total
+                  return y
+                }
+                schedule s {
+                  kept.split(0, 1024).propagate().axis(0).parallelize(BIDx).axis(1).parallelize(TIDx).parallelizeAllLike()
+                }
+                """);
+        long most = 2 * 132 * 1024;
+
+        Program program = Runs.assertCorrect(schedule, Map.of("N", most));
+
+        assertThat(program.launches()).extracting(Launch::cooperative).containsExactly(true);
+        assertThat(buffer(program, "kept").kind()).isEqualTo(Buffer.Kind.REGISTERS);
+        assertThat(program.cuda()).contains("__launch_bounds__(1024, 2)", "this_grid().sync()");
+        assertThatThrownBy(() -> Runs.lower(schedule, Map.of("N", most + 1)))
+                .hasMessageContaining("error[launch]", "all 265 blocks must be resident at once, but sm_90 holds 264")
+                .hasMessageEndingWith("total.storeIn(global)");
+        schedule.stage("total").storeIn(Memory.GLOBAL);
+        assertThat(Runs.assertCorrect(schedule, Map.of("N", most + 1)).launches())
+                .extracting(Launch::cooperative)
+                .containsExactly(false, false);
+    }
+
+    @Test
+    void aLaunchBeyondTheDeviceEndsWithAStatementThatWorks() {
+        String statement = "y.split(0, 1024).axis(1).parallelize(TIDx)";
+
+        assertThatThrownBy(() -> twoSteps("y.axis(0).parallelize(TIDx)", 2, 1025))
+                .hasMessageEndingWith("at most 1024; try " + statement);
+        assertThat(twoSteps("y.axis(0).parallelize(TIDx)\n" + statement, 2, 1025)
+                        .launches())
+                .hasSize(1);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.heddle.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
@@ -12,6 +13,7 @@ import dev.heddle.ir.TensorView;
 import dev.heddle.schedule.Schedule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,7 +56,9 @@ class OperationsTest {
         for (Pointwise operator : Pointwise.values()) {
             Operand[] operands = operator.arity() == 1
                     ? new Operand[] {b}
-                    : operator.arity() == 2 ? new Operand[] {a, b} : new Operand[] {a.lt(b), a, b};
+                    : operator.arity() == 2
+                            ? new Operand[] {a, b}
+                            : new Operand[] {operator == Pointwise.WHERE ? a.lt(b) : b, a, b};
             if (takes(operator, type)) {
                 outputs.add(builder.apply(operator, operands).named(operator.toString()));
             }
@@ -63,7 +67,10 @@ class OperationsTest {
         if (type.isFloat()) {
             outputs.addAll(List.of(b.gelu().named("gelu"), b.gelu(true).named("gelu_tanh")));
         }
-        outputs.addAll(type == DType.BOOL ? List.of(b.any(0), b.all(0)) : List.of(b.max(0), b.min(0)));
+        outputs.addAll(
+                type == DType.BOOL
+                        ? List.of(b.any(0), b.all(0))
+                        : List.of(b.max(0), b.min(0), b.argmax(0), b.argmin(0)));
         return builder.build(outputs.toArray(TensorView[]::new));
     }
 
@@ -99,6 +106,41 @@ class OperationsTest {
         Runs.assertCorrect(
                 Schedule.auto(builder.build(x.exp(), x.tanh(), x.sigmoid(), x.erf())),
                 List.of(Tensor.of(values, values.length)));
+    }
+
+    @Test
+    void searchesTakeTheFirstOfTiesAndLetNanWin() {
+        Schedule schedule =
+                Runs.schedule("fusion f(x: f32[M, N]) { hi = argmax(x, 1); lo = argmin(x, 1); return hi, lo }");
+        float inf = Float.POSITIVE_INFINITY;
+        float[] values = {1, 5, 5, 1, 2, Float.NaN, 9, Float.NaN, -inf, -inf, -inf, -inf, -0f, 0f, -0f, 0f};
+
+        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(Tensor.of(values, 4, 4)));
+
+        assertThat(outputs.get(0).toLongArray()).containsExactly(1, 1, 0, 0);
+        assertThat(outputs.get(1).toLongArray()).containsExactly(0, 1, 0, 0);
+        assertThatThrownBy(() -> Runs.lower(schedule, Map.of("M", 1L, "N", 0L)))
+                .hasMessageContaining("error[shape]: the extent that argmax searches");
+    }
+
+    @Test
+    void matmulBroadcastsItsBatchesAndReshapeKeepsRowMajorOrder() {
+        Schedule schedule = Runs.schedule("""
+                fusion f(a: i32[B, 1, K], b: i32[N]) {
+                  square = reshape(b, [K, -1])
+                  plain = matmul(a, square)
+                  turned = matmul(a, square, transposeB=true)
+                  return plain, turned
+                }
+                """);
+        Tensor a = Tensor.of(new int[] {1, 10, 2, 20}, 2, 1, 2);
+
+        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(a, Tensor.of(new int[] {1, 2, 3, 4}, 4)));
+
+        assertThat(outputs.get(0).toLongArray()).containsExactly(31, 42, 62, 84);
+        assertThat(outputs.get(1).toLongArray()).containsExactly(21, 43, 42, 86);
+        assertThatThrownBy(() -> Runs.assertCorrect(schedule, List.of(a, Tensor.zeros(DType.I32, 5))))
+                .hasMessageContaining("error[shape]: the extent N / K needs 5 / 2");
     }
 
     @Test

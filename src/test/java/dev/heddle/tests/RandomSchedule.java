@@ -1,90 +1,185 @@
 package dev.heddle.tests;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Stage;
-import java.util.ArrayList;
+import dev.heddle.schedule.internal.StageState;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** Random primitives in roughly the order people use them: transforms, then placements, then bindings. */
+/** Every primitive at random, in roughly the order that people use them: caches, transforms, placements, bindings. */
 final class RandomSchedule {
-    private static final long[] FACTORS = {1, 2, 2, 3, 4, 4, 5, 8, 32};
+    private static final long[] FACTORS = {1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 32};
 
-    private final Random random;
-    private final Schedule schedule;
-    private final List<Stage> stages = new ArrayList<>();
+    final Schedule schedule;
+    int refused;
+    private Random random = new Random(0);
 
-    private RandomSchedule(Fusion fusion, Random random) {
-        this.random = random;
+    RandomSchedule(Fusion fusion, List<Long> seeds) {
         this.schedule = Schedule.of(fusion, "random");
-        fusion.tensors().stream()
-                .filter(tensor -> !fusion.inputs().contains(tensor))
-                .map(schedule::stage)
-                .forEach(stages::add);
+        List<Runnable> kinds = List.of(
+                this::cache,
+                this::transform,
+                this::transform,
+                this::transform,
+                this::transform,
+                this::propagate,
+                this::factor,
+                this::spreadReduction,
+                this::spreadReduction,
+                this::place,
+                this::place,
+                this::place,
+                this::inline,
+                this::transform,
+                this::bind,
+                this::bind,
+                this::bind,
+                this::bind,
+                this::bindAll,
+                this::store,
+                this::anything);
+        seeds.stream()
+                .sorted(Comparator.comparingInt(seed -> Recipe.random(seed).nextInt(kinds.size())))
+                .forEach(seed -> {
+                    random = Recipe.random(seed);
+                    try {
+                        kinds.get(random.nextInt(kinds.size())).run();
+                    } catch (HeddleException _) {
+                        refused++;
+                    }
+                });
     }
 
-    static Schedule of(Fusion fusion, Random random) {
-        RandomSchedule maker = new RandomSchedule(fusion, random);
-        maker.repeat(8, maker::transform);
-        maker.repeat(5, maker::factor);
-        maker.repeat(5, maker::place);
-        maker.repeat(3, maker::transform);
-        maker.repeat(10, maker::bind);
-        maker.repeat(2, maker::place);
-        return maker.schedule;
+    private void anything() {
+        pick(List.<Runnable>of(this::cache, this::transform, this::propagate, this::factor, this::place, this::inline))
+                .run();
     }
 
-    private void repeat(int most, Consumer<Stage> step) {
-        for (int count = random.nextInt(most + 1); count > 0; count--) {
-            String before = schedule + schedule.loopNests();
-            try {
-                step.accept(anyStage());
-            } catch (HeddleException _) {
-                assertThat(schedule + schedule.loopNests())
-                        .as("a refused step changes nothing")
-                        .isEqualTo(before);
+    private void cache() {
+        on(_ -> true, (stage, state) -> {
+            Stage _ = state.isInput() || random.nextBoolean() ? stage.cacheAfter() : stage.cacheBefore();
+        });
+    }
+
+    private void transform() {
+        on(state -> state.loops().size() > state.shared(), (stage, state) -> {
+            int axis = random.nextInt(state.shared(), state.loops().size());
+            int other = random.nextInt(state.shared(), state.loops().size());
+            int choice = random.nextInt(5);
+            if (choice == 0 && axis != other) {
+                stage.merge(axis, other);
+            } else if (choice == 1) {
+                int[] free = RandomFusion.permutation(state.loops().size() - state.shared(), random);
+                stage.reorder(IntStream.concat(
+                                IntStream.range(0, state.shared()),
+                                IntStream.of(free).map(i -> i + state.shared()))
+                        .toArray());
+            } else {
+                stage.split(axis, FACTORS[random.nextInt(FACTORS.length)], random.nextInt(4) > 0);
             }
+        });
+    }
+
+    private void propagate() {
+        on(state -> !state.isInput(), (stage, _) -> stage.propagate());
+    }
+
+    private void factor() {
+        on(StageState::isReduction, (stage, state) -> {
+            int axis = reductionAxis(state);
+            stage.split(axis, FACTORS[random.nextInt(FACTORS.length)]).rFactor(axis + random.nextInt(2));
+        });
+    }
+
+    private void spreadReduction() {
+        on(StageState::isReduction, (stage, state) -> {
+            int axis = reductionAxis(state);
+            if (random.nextBoolean()) {
+                stage.split(axis, FACTORS[random.nextInt(FACTORS.length)])
+                        .axis(axis + 1)
+                        .parallelize(unused(state, ParallelType.THREADS));
+            }
+            stage.axis(axis)
+                    .parallelize(unused(state, random.nextInt(4) > 0 ? ParallelType.BLOCKS : ParallelType.THREADS));
+        });
+    }
+
+    private void place() {
+        on(state -> !state.isInput(), (consumer, state) -> {
+            StageState producer = state;
+            do {
+                producer = schedule.stages()
+                        .get(pick(producer.computation().reads()).producer());
+            } while (!producer.isInput() && random.nextInt(3) == 0);
+            int position = state.loops().isEmpty()
+                    ? 0
+                    : random.nextInt(1, state.loops().size() + 1);
+            schedule.stage(producer.name()).computeAt(consumer, position, random.nextInt(4) > 0);
+        });
+    }
+
+    private void inline() {
+        schedule.inlineMost();
+    }
+
+    private void bind() {
+        on(state -> !state.loops().isEmpty(), (stage, state) -> {
+            int axis = random.nextInt(state.loops().size());
+            List<ParallelType> unrolled = List.of(ParallelType.Vectorize, ParallelType.Unroll);
+            ParallelType binding = state.loops().get(axis).axis().extent().isConstant() && random.nextInt(3) == 0
+                    ? pick(unrolled)
+                    : unused(state, random.nextInt(3) > 0 ? ParallelType.THREADS : ParallelType.BLOCKS);
+            stage.axis(axis).parallelize(binding);
+        });
+    }
+
+    private void bindAll() {
+        on(state -> !state.isInput(), (stage, _) -> stage.parallelizeAllLike());
+    }
+
+    private void store() {
+        on(
+                state -> !state.isInput() && state.output().isEmpty(),
+                (stage, _) -> stage.storeIn(pick(List.of(Memory.values()))));
+    }
+
+    /** Mostly the first of the dimensions that the stage does not use yet, so that stages tend to meet in one. */
+    private ParallelType unused(StageState state, List<ParallelType> dimensions) {
+        return random.nextInt(4) == 0
+                ? pick(dimensions)
+                : dimensions.stream()
+                        .filter(dimension -> state.boundTo(dimension).isEmpty())
+                        .findFirst()
+                        .orElse(ParallelType.Serial);
+    }
+
+    private int reductionAxis(StageState state) {
+        return state.loops()
+                .indexOf(pick(state.loops().stream().filter(state::reduces).toList()));
+    }
+
+    private void on(Predicate<StageState> suits, BiConsumer<Stage, StageState> action) {
+        Set<String> live = schedule.stages().live();
+        List<StageState> suitable = schedule.stages().all().stream()
+                .filter(state -> live.contains(state.name()))
+                .filter(suits)
+                .toList();
+        if (!suitable.isEmpty()) {
+            StageState state = pick(suitable);
+            action.accept(schedule.stage(state.name()), state);
         }
     }
 
-    private void transform(Stage stage) {
-        switch (random.nextInt(5)) {
-            case 0 -> stage.merge(axis(stage), axis(stage));
-            case 1 -> stage.reorder(RandomFusion.permutation(stage.axisCount(), random));
-            default -> stage.split(axis(stage), FACTORS[random.nextInt(FACTORS.length)], random.nextInt(4) > 0);
-        }
-    }
-
-    private void factor(Stage stage) {
-        stages.add(stage.rFactor(axis(stage)));
-    }
-
-    private void place(Stage consumer) {
-        Stage producer = random.nextInt(6) == 0 ? schedule.stage("x") : anyStage();
-        producer.computeAt(consumer, random.nextInt(consumer.axisCount() + 1), random.nextBoolean());
-    }
-
-    private void bind(Stage stage) {
-        List<ParallelType> common = List.of(ParallelType.TIDx, ParallelType.TIDx, ParallelType.BIDx, ParallelType.BIDx);
-        List<ParallelType> choices = random.nextBoolean() ? common : List.of(ParallelType.values());
-        if (random.nextInt(4) == 0) {
-            stage.parallelizeAllLike();
-        } else {
-            stage.axis(axis(stage)).parallelize(choices.get(random.nextInt(choices.size())));
-        }
-    }
-
-    private Stage anyStage() {
-        return stages.get(random.nextInt(stages.size()));
-    }
-
-    private int axis(Stage stage) {
-        return random.nextInt(Math.max(1, stage.axisCount()));
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
     }
 }

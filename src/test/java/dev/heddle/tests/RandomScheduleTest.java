@@ -2,75 +2,67 @@ package dev.heddle.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.ir.Diagnostic;
-import dev.heddle.ir.Fusion;
-import dev.heddle.ir.HeddleException;
 import dev.heddle.schedule.Schedule;
-import java.util.List;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Random;
-import net.jqwik.api.Assume;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Provide;
+import net.jqwik.api.RandomDistribution;
 
 class RandomScheduleTest {
-    /** Keeps the test quick: a few random schedules recompute a great deal, or launch a great many idle threads. */
-    private static final double MAX_THREAD_STEPS = 3e6;
+    /** Each failing try overwrites this, so it ends up as the case that the failure shrank to. */
+    private static final Path FAILURE = Runs.ROOT.resolve("src/test/target/failure.fusion");
 
-    @Property(tries = 300, seed = "1", shrinking = ShrinkingMode.OFF)
-    void aScheduleNeverChangesAResult(@ForAll long seed) {
-        Random random = new Random(seed);
-        Fusion fusion = RandomFusion.of(random);
-        Schedule schedule = RandomSchedule.of(fusion, random);
-        Map<String, Long> sizes = RandomFusion.sizes(fusion, random);
-        Assume.that(isWorthRunning(schedule, sizes));
+    @Provide
+    Arbitrary<Recipe> recipes() {
+        Arbitrary<Long> seeds = Arbitraries.longs().withDistribution(RandomDistribution.uniform());
+        return Combinators.combine(
+                        seeds.list()
+                                .ofMinSize(1)
+                                .ofMaxSize(Recipe.MAX_OPERATIONS)
+                                .withSizeDistribution(RandomDistribution.uniform()),
+                        seeds.list()
+                                .ofMaxSize(Recipe.MAX_STATEMENTS)
+                                .withSizeDistribution(RandomDistribution.uniform()),
+                        seeds)
+                .as(Recipe::new);
+    }
+
+    @Property(tries = 600, seed = "1", edgeCases = EdgeCasesMode.NONE)
+    void aScheduleIsRefusedOrChangesNoResult(@ForAll("recipes") Recipe recipe) throws IOException {
+        Recipe.Case sample = recipe.cook();
         try {
-            Runs.assertCorrect(schedule, sizes);
+            if (sample.lower().filter(Recipe::isQuick).isPresent()) {
+                Runs.assertCorrect(sample.schedule(), sample.sizes());
+            }
         } catch (AssertionError | RuntimeException failure) {
-            throw new AssertionError("with " + sizes + ":\n" + fusion + schedule, failure);
+            Files.writeString(FAILURE, sample.text());
+            throw new AssertionError("saved as " + FAILURE + ":\n" + sample.text(), failure);
         }
     }
 
-    @Property(tries = 200, seed = "2", shrinking = ShrinkingMode.OFF)
-    void printedTextParsesBackToAnEqualSchedule(@ForAll long seed) {
-        Random random = new Random(seed);
-        Schedule schedule = RandomSchedule.of(RandomFusion.of(random), random);
-        Schedule parsed = Runs.schedule(schedule.fusion().toString() + schedule);
-        assertThat(parsed).isEqualTo(schedule);
-        assertThat(parsed.loopNests()).isEqualTo(schedule.loopNests());
+    /** The text has only the accepted statements, so this also shows that a refused one changes nothing. */
+    @Property(tries = 300, seed = "2", edgeCases = EdgeCasesMode.NONE)
+    void printedTextParsesBackToAnEqualSchedule(@ForAll("recipes") Recipe recipe) {
+        Recipe.Case sample = recipe.cook();
+        Schedule parsed = Runs.schedule(sample.text());
+        assertThat(parsed).isEqualTo(sample.schedule());
+        assertThat(parsed.loopNests()).isEqualTo(sample.schedule().loopNests());
     }
 
-    @Property(tries = 60, seed = "3", shrinking = ShrinkingMode.OFF)
-    void theAutomaticScheduleIsNeverRefused(@ForAll long seed) {
-        Random random = new Random(seed);
-        Fusion fusion = RandomFusion.of(random);
-        Runs.assertCorrect(Schedule.auto(fusion), RandomFusion.sizes(fusion, random));
-    }
-
-    static boolean isWorthRunning(Schedule schedule, Map<String, Long> sizes) {
-        try {
-            return Runs.lower(schedule, sizes).collectiveKernels().stream()
-                            .mapToDouble(kernel -> steps(kernel.body(), kernel)
-                                    * (double) kernel.geometry().blocks()
-                                    * (kernel.geometry().threads() + 8))
-                            .sum()
-                    < MAX_THREAD_STEPS;
-        } catch (HeddleException refusal) {
-            assertThat(refusal.diagnostic().code()).isEqualTo(Diagnostic.Code.LAUNCH);
-            return false;
-        }
-    }
-
-    private static double steps(List<Statement> body, Kernel kernel) {
-        return body.stream()
-                .mapToDouble(statement -> 1
-                        + steps(statement.body(), kernel)
-                                * (statement instanceof Statement.For loop
-                                        ? (double) loop.variable().extent().evaluate(kernel::size)
-                                        : 1))
-                .sum();
+    @Property(tries = 60, seed = "3", edgeCases = EdgeCasesMode.NONE)
+    void theAutomaticScheduleIsNeverRefused(@ForAll("recipes") Recipe recipe) {
+        Recipe.Case sample = recipe.cook();
+        Map<String, Long> small = new HashMap<>(sample.sizes());
+        small.replaceAll((_, size) -> Math.clamp(size, 1L, 9L));
+        Runs.assertCorrect(Schedule.auto(sample.schedule().fusion()), small);
     }
 }

@@ -3,6 +3,7 @@ package dev.heddle.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.formats.FusionFile;
@@ -58,18 +59,40 @@ final class Runs {
     }
 
     static List<Tensor> assertCorrect(Schedule schedule, List<Tensor> inputs) {
+        return assertCorrect(Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), inputs)), inputs);
+    }
+
+    static List<Tensor> assertCorrect(Program program, List<Tensor> inputs) {
+        List<Tensor> checked = assertCorrect(program, inputs, 1);
+        SimulatorOptions scalar =
+                SimulatorOptions.defaults().codePath(CodePath.SCALAR).blockOrder(BlockOrder.REVERSE, 0);
+        assertSameBits(run(Simulator.fast(scalar), program, inputs).outputs(), checked);
+        return checked;
+    }
+
+    static void assertCorrect(Program program, long seed) {
+        assertCorrect(
+                program, randomInputs(program.fusion(), program.signature().sizes()), seed);
+    }
+
+    /** No findings, the reference's values, and the same bits on the fast simulator's vector path. */
+    private static List<Tensor> assertCorrect(Program program, List<Tensor> inputs, long seed) {
         SimulatorOptions options = SimulatorOptions.defaults();
-        List<Tensor> checked = run(Simulator.checked(options.blockOrder(BlockOrder.RANDOM, 1)), schedule, inputs);
-        assertThat(Reference.evaluate(schedule.fusion(), inputs).compare(checked))
+        List<Tensor> checked = run(Simulator.checked(options.blockOrder(BlockOrder.RANDOM, seed)), program, inputs)
+                .outputs();
+        assertThat(Reference.evaluate(program.fusion(), inputs).compare(checked))
                 .allSatisfy(comparison -> assertThat(comparison.firstMismatch()).isEmpty());
-        assertSameBits(run(Simulator.fast(options.codePath(CodePath.SCALAR)), schedule, inputs), checked);
         assertSameBits(
-                run(
-                        Simulator.fast(options.codePath(CodePath.VECTOR).blockOrder(BlockOrder.REVERSE, 0)),
-                        schedule,
-                        inputs),
+                run(Simulator.fast(options.codePath(CodePath.VECTOR)), program, inputs)
+                        .outputs(),
                 checked);
         return checked;
+    }
+
+    static Result run(Simulator simulator, Program program, List<Tensor> inputs) {
+        try (simulator) {
+            return simulator.compile(program.fusion(), _ -> program).run(inputs.toArray(Tensor[]::new));
+        }
     }
 
     /** All NaNs count as one value, but the two zeros differ. */

@@ -42,8 +42,8 @@ record RunReport(
 
     String text() {
         List<String> lines = new ArrayList<>();
-        launches.forEach(
-                launch -> lines.add(launch.kernel() + ": grid " + launch.grid() + ", block " + launch.block()));
+        launches.forEach(launch -> lines.add(launch.kernel() + ": grid " + launch.grid() + ", block " + launch.block()
+                + (launch.cooperative() ? ", cooperative" : "")));
         lines.add(String.format(
                 Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
         fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
@@ -110,6 +110,7 @@ record RunReport(
         json.writeStartObject();
         json.writeStringField("kind", finding.kind().toString());
         json.writeStringField("kernel", finding.kernel());
+        json.writeNumberField("line", finding.line());
         json.writeStringField("buffer", finding.buffer());
         write(json, "block", finding.block());
         write(json, "thread", finding.thread());

@@ -9,5 +9,6 @@ import java.util.List;
  * @param grid the number of blocks along x, y and z
  * @param block the number of threads along x, y and z
  * @param sharedBytes the dynamic shared memory
+ * @param cooperative whether all blocks must be resident at once, because they wait for each other
  */
-public record Launch(String kernel, List<Long> grid, List<Long> block, long sharedBytes) {}
+public record Launch(String kernel, List<Long> grid, List<Long> block, long sharedBytes, boolean cooperative) {}

@@ -2,6 +2,7 @@ package dev.heddle.codegen;
 
 import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.codegen.internal.cuda.CudaSignature;
+import dev.heddle.codegen.internal.cuda.CudaSource;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.lower.GlobalBuffers;
 import dev.heddle.codegen.internal.lower.KernelBuilder;
@@ -36,14 +37,15 @@ public final class Program {
             Target target,
             Signature signature,
             GlobalBuffers buffers,
-            List<Kernel> collective) {
+            List<Kernel> collective,
+            UnaryOperator<Kernel> fault) {
         this.fusion = fusion;
         this.scheduleName = scheduleName;
         this.target = target;
         this.signature = signature;
         this.buffers = buffers;
         this.collective = collective;
-        this.expanded = collective.stream().map(Passes::expanded).toList();
+        this.expanded = collective.stream().map(Passes::expanded).map(fault).toList();
     }
 
     /** Lowers a schedule, or throws {@link HeddleException} if it does not fit the target at these sizes. */
@@ -58,7 +60,8 @@ public final class Program {
                 KernelBuilder builder = new KernelBuilder(plan, plans, schedule, checked, buffers);
                 kernels.add(Passes.collective(builder.build(fusion.name() + "_" + kernels.size(), fusion)));
             }
-            return new Program(fusion, schedule.name(), target, checked, buffers, List.copyOf(kernels));
+            return new Program(
+                    fusion, schedule.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
         } catch (ArithmeticException _) {
             throw Diagnostic.Code.LIMIT.error(
                     "with the sizes %s, an index of `%s` does not fit 64 bits; use smaller sizes or factors",
@@ -89,12 +92,18 @@ public final class Program {
                         ParallelType.THREADS.stream()
                                 .map(kernel.geometry()::size)
                                 .toList(),
-                        new CudaSignature(kernel).dynamicSharedBytes()))
+                        new CudaSignature(kernel).dynamicSharedBytes(),
+                        kernel.isCooperative()))
                 .toList();
     }
 
     /** The CUDA source of all the kernels. */
     public String cuda() {
+        return source().text();
+    }
+
+    @Internal
+    public CudaSource source() {
         return CudaEmitter.emit(fusion.name() + " under the schedule " + scheduleName, target, expanded);
     }
 
@@ -127,6 +136,13 @@ public final class Program {
                 target,
                 signature,
                 buffers,
-                collective.stream().map(change).toList());
+                collective.stream().map(change).toList(),
+                kernel -> kernel);
+    }
+
+    /** As {@link #rewritten}, but on the expanded form, and unseen by the verifier and the fast simulator. */
+    @Internal
+    public Program mutated(UnaryOperator<Kernel> change) {
+        return new Program(fusion, scheduleName, target, signature, buffers, collective, change);
     }
 }

@@ -113,7 +113,7 @@ public final class Export {
         numbers("grid", launch.grid());
         numbers("block", launch.block());
         json.writeNumberField("sharedBytes", launch.sharedBytes());
-        json.writeBooleanField("cooperative", false);
+        json.writeBooleanField("cooperative", launch.cooperative());
         json.writeArrayFieldStart("args");
         for (Buffer buffer : signature.pointers()) {
             pointer(buffer);

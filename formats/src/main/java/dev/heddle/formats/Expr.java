@@ -4,7 +4,10 @@ import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Pointwise;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** An expression as it was written. Chains are lists, so that their length costs no stack. */
 sealed interface Expr {
@@ -23,7 +26,20 @@ sealed interface Expr {
     /** Operators of one precedence, applied from the left. */
     record Arithmetic(Expr first, List<Link> links, Location location) implements Expr {}
 
-    record Link(Pointwise operator, Expr operand, Location location) {}
+    record Link(Pointwise operator, Expr operand, Location location) {
+        /** Applies whichever of the four functions this link's operator stands for. */
+        <T> T choose(
+                BinaryOperator<T> plus,
+                BinaryOperator<T> minus,
+                BinaryOperator<T> times,
+                BinaryOperator<T> div,
+                T a,
+                T b) {
+            Map<Pointwise, BinaryOperator<T>> functions =
+                    Map.of(Pointwise.ADD, plus, Pointwise.SUB, minus, Pointwise.MUL, times, Pointwise.DIV, div);
+            return Objects.requireNonNull(functions.get(operator)).apply(a, b);
+        }
+    }
 
     record Call(String function, List<Argument> arguments, Location location) implements Expr {}
 

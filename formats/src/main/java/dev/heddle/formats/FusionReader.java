@@ -4,7 +4,6 @@ import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
@@ -46,7 +45,8 @@ final class FusionReader {
         String name = parameter.name().text();
         DType element = elementType(parameter.type());
         List<Syntax.Size> sizes = parameter.type().shape().orElse(List.of());
-        List<Extent> shape = sizes.stream().map(FusionReader::extent).toList();
+        List<Extent> shape =
+                sizes.stream().map(size -> Extents.of(size.extent())).toList();
         builder.at(parameter.name().location());
         scope.put(
                 name,
@@ -82,6 +82,8 @@ final class FusionReader {
                 ? view
                 : builder.apply(Pointwise.COPY, value);
         scope.put(target.text(), tensor.named(target.text()));
+        // A reshape can bring in symbols of its own.
+        tensor.shape().stream().filter(Extent::isSymbol).forEach(symbol -> scope.put(symbol.toString(), symbol));
         line.type().ifPresent(type -> state(tensor, type));
     }
 
@@ -98,7 +100,8 @@ final class FusionReader {
                     .error("a default size belongs in a parameter's type")
                     .at(location);
         }
-        stated.add(new Stated(tensor, sizes.stream().map(FusionReader::extent).toList(), location));
+        stated.add(new Stated(
+                tensor, sizes.stream().map(size -> Extents.of(size.extent())).toList(), location));
     }
 
     private static void check(Stated claim, Fusion fusion) {
@@ -163,15 +166,5 @@ final class FusionReader {
     private static DType elementType(Syntax.Type type) {
         type.layout().ifPresent(layout -> Reserved.lookUp(new String[] {"rowMajor"}, layout, Code.LAYOUT, "layout"));
         return OperationTable.elementType(type.element());
-    }
-
-    private static Extent extent(Syntax.Size size) {
-        try {
-            return size.extent() instanceof Expr.Name symbol
-                    ? Extent.of(symbol.text())
-                    : Extent.of(Integers.constant(size.extent()));
-        } catch (HeddleException refusal) {
-            throw refusal.at(size.extent().location());
-        }
     }
 }

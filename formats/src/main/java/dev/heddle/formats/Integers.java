@@ -5,8 +5,8 @@ import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
-import dev.heddle.ir.Pointwise;
 import dev.heddle.schedule.IntExpr;
+import java.util.List;
 import java.util.Map;
 
 /** Reads integer expressions, over a schedule's parameters or over nothing. */
@@ -45,21 +45,19 @@ record Integers(Map<String, IntExpr> parameters) {
     }
 
     private IntExpr arithmetic(Expr.Arithmetic chain) {
+        IntExpr total = of(chain.first());
+        for (Expr.Link link : links(chain)) {
+            total = link.choose(IntExpr::plus, IntExpr::minus, IntExpr::times, IntExpr::div, total, of(link.operand()));
+        }
+        return total;
+    }
+
+    static List<Expr.Link> links(Expr.Arithmetic chain) {
         if (chain.links().size() > MAX_OPERATORS) {
             throw Code.LIMIT
                     .error("an integer expression has at most %d operators in a row", MAX_OPERATORS)
                     .at(chain.location());
         }
-        IntExpr total = of(chain.first());
-        for (Expr.Link link : chain.links()) {
-            IntExpr next = of(link.operand());
-            Pointwise operator = link.operator();
-            if (operator == Pointwise.ADD || operator == Pointwise.SUB) {
-                total = operator == Pointwise.ADD ? total.plus(next) : total.minus(next);
-            } else {
-                total = operator == Pointwise.MUL ? total.times(next) : total.div(next);
-            }
-        }
-        return total;
+        return chain.links();
     }
 }

@@ -33,6 +33,20 @@ final class OperationTable {
                     (x, arguments) -> x.reduce(reduction, arguments.flag("keepdim", false), axes(arguments, "axes")));
         }
         table.put("cast", this::cast);
+        table.put("matmul", this::matmul);
+        onTensor(
+                "argmax",
+                List.of("axis", "keepdim"),
+                (x, arguments) -> x.argmax(axis(arguments.required("axis")), arguments.flag("keepdim", false)));
+        onTensor(
+                "argmin",
+                List.of("axis", "keepdim"),
+                (x, arguments) -> x.argmin(axis(arguments.required("axis")), arguments.flag("keepdim", false)));
+        onTensor(
+                "reshape",
+                List.of("shape"),
+                (x, arguments) -> x.reshape(
+                        arguments.list("shape").stream().map(Extents::inShape).toList()));
         onTensor("gelu", List.of("approximate"), (x, arguments) -> x.gelu(arguments.flag("approximate", false)));
         onTensor("broadcast", List.of("axes"), (x, arguments) -> x.broadcast(axes(arguments, "axes")));
         onTensor("permute", List.of("order"), (x, arguments) -> x.permute(axes(arguments, "order")));
@@ -52,8 +66,10 @@ final class OperationTable {
     }
 
     private TensorView pointwise(Pointwise operator, Expr.Call call) {
-        String[] names =
-                List.of("x", "a b", "cond a b").get(operator.arity() - 1).split(" ", -1);
+        String[] names = (operator == Pointwise.WHERE
+                        ? "cond a b"
+                        : List.of("x", "a b", "a b c").get(operator.arity() - 1))
+                .split(" ", -1);
         CallArguments arguments = new CallArguments(call, names);
         Operand[] operands =
                 Stream.of(names).map(arguments::required).map(evaluator).toArray(Operand[]::new);
@@ -66,21 +82,36 @@ final class OperationTable {
         return builder.at(call.location()).cast(operand, elementType(arguments.required("dtype")));
     }
 
+    private TensorView matmul(Expr.Call call) {
+        CallArguments arguments = new CallArguments(call, "a", "b", "transposeB");
+        TensorView a = tensor(arguments.required("a"));
+        TensorView b = tensor(arguments.required("b"));
+        builder.at(call.location());
+        return a.matmul(b, arguments.flag("transposeB", false));
+    }
+
+    /** A number becomes a scalar, which the API then refuses in its own words. */
+    private TensorView tensor(Expr expression) {
+        Operand operand = evaluator.apply(expression);
+        return operand instanceof TensorView view ? view : builder.apply(Pointwise.COPY, operand);
+    }
+
     private void onTensor(
             String name, List<String> options, BiFunction<TensorView, CallArguments, TensorView> operation) {
         table.put(name, call -> {
             CallArguments arguments = new CallArguments(
                     call, Stream.concat(Stream.of("x"), options.stream()).toArray(String[]::new));
-            Operand operand = evaluator.apply(arguments.required("x"));
+            TensorView x = tensor(arguments.required("x"));
             builder.at(call.location());
-            return operation.apply(
-                    operand instanceof TensorView x ? x : builder.apply(Pointwise.COPY, operand), arguments);
+            return operation.apply(x, arguments);
         });
     }
 
     private static int[] axes(CallArguments arguments, String name) {
-        return arguments.list(name).stream()
-                .mapToInt(item -> Math.clamp(Integers.constant(item), Integer.MIN_VALUE, Integer.MAX_VALUE))
-                .toArray();
+        return arguments.list(name).stream().mapToInt(OperationTable::axis).toArray();
+    }
+
+    private static int axis(Expr expression) {
+        return Math.clamp(Integers.constant(expression), Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 }

@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 /** Parts of the language that this version does not have. They get a message of their own, since they are no typos. */
 final class Reserved {
     private static final Set<String> WORDS = Set.of("""
-            argmax argmin reduce cumsum scan matmul full iota expand reshape join unjoin slice pad concat take toLayout
+            reduce cumsum scan full iota expand join unjoin slice pad concat take toLayout
             inlineAsm mean var softmax layerNorm rmsNorm linear bfp8 tiled
-            cacheAfter cacheBefore storeIn propagate inlineMost distribute swizzle rewriteLayout
+            distribute swizzle rewriteLayout
             """.strip().split("\\s+"));
 
     private Reserved() {}

@@ -5,6 +5,7 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
 import dev.heddle.schedule.IntExpr;
+import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.internal.Step;
@@ -16,8 +17,24 @@ import java.util.function.Supplier;
 
 /** Carries out the statements of a schedule block. */
 final class ScheduleReader {
-    private static final List<String> PRIMITIVES =
-            List.of("split", "merge", "reorder", "rFactor", "computeAt", "axis", "parallelize", "parallelizeAllLike");
+    private static final List<String> PRIMITIVES = List.of(
+            "split",
+            "merge",
+            "reorder",
+            "rFactor",
+            "computeAt",
+            "axis",
+            "parallelize",
+            "cacheAfter",
+            "cacheBefore",
+            "storeIn",
+            "propagate",
+            "parallelizeAllLike",
+            "inlineMost");
+
+    /** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
+    private static final Map<String, String> MAKERS =
+            Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before");
 
     private final Schedule schedule;
     private final Integers integers = new Integers(new HashMap<>());
@@ -42,33 +59,49 @@ final class ScheduleReader {
     }
 
     private void carryOut(Syntax.Line line) {
-        if (!(line.value() instanceof Expr.Methods chain)) {
+        int made = 0;
+        if (line.value() instanceof Expr.Methods chain) {
+            made = carryOut(chain, line.targets().stream().map(Expr.Name::text).findFirst());
+        } else if (line.value() instanceof Expr.Call call && call.function().equals("inlineMost")) {
+            schedule.apply(withoutArguments(call, new Step.InlineMost()), call.location());
+        } else {
             throw (line.value() instanceof Expr.Call call && !PRIMITIVES.contains(call.function())
                             ? Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
                             : Code.SYNTAX.error("a statement calls a primitive on a tensor, as in y.split(0, 128)"))
                     .at(line.value().location());
         }
-        int named = chain.calls().stream().map(Expr.Call::function).toList().lastIndexOf("rFactor");
-        String stage = stage(chain.receiver());
-        for (int position = 0; position < chain.calls().size(); position++) {
-            Expr.Call call = chain.calls().get(position);
-            Optional<String> name = position == named
-                    ? line.targets().stream().map(Expr.Name::text).findFirst()
-                    : Optional.empty();
-            Step step = call.function().equals("axis")
-                    ? binding(stage, chain.calls(), position++)
-                    : step(stage, call, name);
-            schedule.apply(step, call.location());
-            stage = step instanceof Step.Factor factor ? factor.partial() : stage;
-        }
-        if (line.targets().size() > (named < 0 ? 0 : 1)) {
+        if (line.targets().size() > made) {
             throw Code.NAME
-                    .error("only rFactor makes a new tensor to name, and it makes one")
+                    .error("only rFactor, cacheAfter and cacheBefore make a new tensor to name, and each makes one")
                     .at(line.targets().getLast().location());
         }
     }
 
-    private Step step(String stage, Expr.Call call, Optional<String> name) {
+    /** Gives {@code name} to the last tensor that the chain makes, and says how many names it could use. */
+    private int carryOut(Expr.Methods chain, Optional<String> name) {
+        List<Expr.Call> calls = chain.calls();
+        int named = calls.stream()
+                .map(call -> MAKERS.containsKey(call.function()))
+                .toList()
+                .lastIndexOf(true);
+        String stage = stage(chain.receiver());
+        for (int position = 0; position < calls.size(); position++) {
+            Expr.Call call = calls.get(position);
+            String derived = stage + MAKERS.getOrDefault(call.function(), "");
+            String made = position == named && name.isPresent() ? name.get() : schedule.unusedName(derived);
+            Step step = call.function().equals("axis") ? binding(stage, calls, position++) : step(stage, call, made);
+            schedule.apply(step, call.location());
+            stage = step instanceof Step.Making ? made : stage;
+        }
+        return named < 0 ? 0 : 1;
+    }
+
+    private static Step withoutArguments(Expr.Call call, Step step) {
+        var _ = new CallArguments(call);
+        return step;
+    }
+
+    private Step step(String stage, Expr.Call call, String made) {
         return switch (call.function()) {
             case "split" -> {
                 CallArguments arguments = new CallArguments(call, "axis", "factor", "inner");
@@ -83,8 +116,7 @@ final class ScheduleReader {
                         arguments.optional("inner").map(integers::of));
             }
             case "reorder" -> new Step.Reorder(stage, list(call, "order"));
-            case "rFactor" ->
-                new Step.Factor(stage, list(call, "axes"), name.orElseGet(() -> schedule.partialName(stage)));
+            case "rFactor" -> new Step.Factor(stage, list(call, "axes"), made);
             case "computeAt" -> {
                 CallArguments arguments = new CallArguments(call, "c", "position", "bestEffort");
                 yield new Step.Place(
@@ -93,10 +125,22 @@ final class ScheduleReader {
                         integer(arguments, "position"),
                         arguments.flag("bestEffort", false));
             }
-            case "parallelizeAllLike" -> {
-                var _ = new CallArguments(call);
-                yield new Step.ParallelizeAllLike(stage);
-            }
+            case "cacheAfter" -> withoutArguments(call, new Step.CacheAfter(stage, made));
+            case "cacheBefore" -> withoutArguments(call, new Step.CacheBefore(stage, made));
+            case "storeIn" ->
+                new Step.StoreIn(
+                        stage,
+                        Reserved.lookUp(
+                                Memory.values(),
+                                new CallArguments(call, "memory").required("memory"),
+                                Code.NAME,
+                                "memory"));
+            case "propagate" -> withoutArguments(call, new Step.Propagate(stage));
+            case "parallelizeAllLike" -> withoutArguments(call, new Step.ParallelizeAllLike(stage));
+            case "inlineMost" ->
+                throw Code.NAME
+                        .error("inlineMost works on the whole schedule; write inlineMost()")
+                        .at(call.location());
             case "parallelize" -> throw needsAxis(stage, call);
             default ->
                 throw Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)

@@ -118,7 +118,14 @@ class FusionFileTest {
             y = sum(x, [1, -1])         | 2:5: error[axis]: axis 1 of `x: f32[4, N]` is repeated
             y = permute(x, [0])         | 2:5: error[axis]: the order [0] is no permutation
             y: f32[4, N] @odd = x       | 2:15: error[layout]: `odd` is no layout
-            y = matmul(x, x)            | 2:5: error[limit]: this version of Heddle does not have `matmul`
+            y = matmul(x, x, 1)         | 2:18: error[type]: `transposeB` is true or false
+            y = matmul(i, i)            | 2:5: error[shape]: matmul needs rank 2 or more
+            y = reshape(i, [2, 2])      | 2:5: error[shape]: flattened, the reshape of `i: i32[3]` to [2, 2] has extents 3 and 4
+            y = reshape(i, [2, -1])     | 2:5: error[shape]: 2 does not divide 3
+            y = reshape(x, [-1, -1])    | 2:5: error[shape]: the shape [-1, -1] has more than one -1
+            y = reshape(x, [(2*N+1)/2]) | 2:18: error[shape]: 2 does not divide N * 2 + 1
+            y = argmax(x, 2)            | 2:5: error[axis]: axis 2 is out of range
+            y = cumsum(x, 0)            | 2:5: error[limit]: this version of Heddle does not have `cumsum`
             """)
     void aMistakeInAFusionIsRefusedWhereItStands(String statement, String expected) {
         String text = "fusion f(x: f32[4, N], i: i32[3], k: f32) {\n" + statement + "\nreturn y\n}";
@@ -139,10 +146,13 @@ class FusionFileTest {
             y.parallelize(BIDx)           | 3:3: error[name]: axis and parallelize go together
             y.axis(0)                     | 3:3: error[name]: axis and parallelize go together
             y.axis(0).parallelize(bidx)   | 3:23: error[name]: `bidx` is no binding; use one of BIDx
-            p = y.split(0, 2)             | 3:1: error[name]: only rFactor makes a new tensor
+            p = y.split(0, 2)             | 3:1: error[name]: only rFactor, cacheAfter and cacheBefore make a new tensor
             k.computeAt(y, 0)             | 3:3: error[type]: `k` is a scalar
             y                             | 3:1: error[syntax]: a statement calls a primitive on a tensor
-            y.cacheAfter()                | 3:3: error[limit]: this version of Heddle does not have `cacheAfter`
+            y.storeIn(local)              | 3:11: error[name]: `local` is no memory; use one of registers shared global
+            y.inlineMost()                | 3:3: error[name]: inlineMost works on the whole schedule
+            inlineMost(1)                 | 3:12: error[name]: too many arguments for inlineMost()
+            y.swizzle()                   | 3:3: error[limit]: this version of Heddle does not have `swizzle`
             """)
     void aMistakeInAScheduleIsRefusedWhereItStands(String statement, String expected) {
         String text = "fusion f(x: f32[N], k: f32) { y = x * k; return y }\nschedule s {\n" + statement + "\n}";

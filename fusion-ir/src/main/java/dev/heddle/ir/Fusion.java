@@ -73,7 +73,7 @@ public final class Fusion {
     /** The one expression that stands for all extents that must equal {@code extent}. */
     @Internal
     public Index canonical(Extent extent) {
-        return symbols.canonical(extent).index();
+        return symbols.canonical(extent);
     }
 
     /** The fusion as {@code .fusion} text, which parses back to an equal one. */
@@ -135,6 +135,11 @@ public final class Fusion {
         /** The size that {@code symbol} has when nothing else binds it. */
         public Builder defaultSize(String symbol, long size) {
             return graph.located(() -> {
+                if (graph.tensors.stream()
+                        .noneMatch(tensor -> tensor.operation() instanceof Operation.Input
+                                && tensor.shape().contains(Extent.of(symbol)))) {
+                    throw Code.NAME.error("no input has the extent `%s`; declare the input before its default", symbol);
+                }
                 graph.symbols.setDefault(symbol, size);
                 return this;
             });

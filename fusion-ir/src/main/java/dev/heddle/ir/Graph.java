@@ -3,13 +3,12 @@ package dev.heddle.ir;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.internal.Positions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The tensors of one fusion, in the order they were made. Each operation is checked as it is added. */
@@ -26,17 +25,13 @@ final class Graph {
 
     TensorView input(String name, DType dtype, List<Extent> shape, boolean scalar) {
         return located(() -> {
-            List<String> used = shape.stream()
-                    .filter(Extent::isSymbol)
-                    .map(Extent::toString)
-                    .toList();
             requireFree(name);
-            for (String symbol : used) {
-                if (symbol.equals(name) || names.contains(symbol)) {
-                    throw Code.NAME.error("`%s` names a tensor, so it cannot be an extent too; rename one", symbol);
+            for (Extent extent : shape) {
+                if (extent.equals(Extent.INFERRED) || !(extent.isSymbol() || extent.isConstant())) {
+                    throw Code.SHAPE.error("an extent of the input `%s` is a number or a symbol, not %s", name, extent);
                 }
             }
-            used.forEach(symbols::declare);
+            declareSymbols(shape);
             return add(dtype, shape, scalar, new Operation.Input(), new Spelling("input", List.of(), List.of()))
                     .named(name);
         });
@@ -65,7 +60,12 @@ final class Graph {
             Types.checkOperands(apply);
             return add(
                     operator.resultType(apply.operandType()),
-                    symbols.broadcast(operator, apply.tensors(), here()),
+                    symbols.broadcast(
+                            apply.tensors().stream().map(TensorView::shape).toList(),
+                            () -> apply.tensors().stream()
+                                    .map(view -> "`" + view + "`")
+                                    .collect(Collectors.joining(" and ", "", " in " + operator)),
+                            here()),
                     apply.tensors().stream().allMatch(TensorView::isScalar),
                     apply,
                     new Spelling(operator.toString(), apply.operands(), List.of()));
@@ -84,42 +84,14 @@ final class Graph {
         });
     }
 
-    TensorView reduce(Reduction reduction, TensorView x, List<Integer> axes, boolean keepdim) {
-        return located(() -> {
-            requireTensor(reduction.toString(), x);
-            Types.require(reduction, reduction.domain(), x.dtype(), x);
-            List<Integer> reduced = Positions.distinct(axes, x.rank(), "`" + x + "`");
-            List<Extent> shape = IntStream.range(0, x.rank())
-                    .filter(axis -> keepdim || !reduced.contains(axis))
-                    .mapToObj(axis ->
-                            reduced.contains(axis) ? Extent.ONE : x.shape().get(axis))
-                    .toList();
-            Spelling spelling = Spelling.of(reduction, x, "axes=" + reduced + (keepdim ? ", keepdim=true" : ""));
-            return add(x.dtype(), shape, false, new Operation.Reduce(reduction, x, reduced, keepdim), spelling);
-        });
-    }
-
-    TensorView broadcast(TensorView x, List<Integer> axes) {
-        return located(() -> {
-            requireTensor("broadcast", x);
-            int rank = x.rank() + axes.size();
-            List<Integer> inserted = Positions.distinct(axes, rank, "the broadcast of `" + x + "`");
-            List<Integer> kept = IntStream.range(0, rank)
-                    .filter(axis -> !inserted.contains(axis))
-                    .boxed()
-                    .toList();
-            return view(x, rank, kept, Spelling.of("broadcast", x, "axes=" + inserted));
-        });
-    }
-
-    TensorView permute(TensorView x, List<Integer> order) {
-        return located(() -> {
-            requireTensor("permute", x);
-            List<Integer> sources = Positions.permutation(order, x.rank(), "`" + x + "`");
-            List<Integer> targets =
-                    IntStream.range(0, x.rank()).mapToObj(sources::indexOf).toList();
-            return view(x, x.rank(), targets, Spelling.of("permute", x, "order=" + sources));
-        });
+    void declareSymbols(List<Extent> shape) {
+        for (String symbol :
+                shape.stream().flatMap(extent -> extent.symbols().stream()).toList()) {
+            if (names.contains(symbol)) {
+                throw Code.NAME.error("`%s` names a tensor, so it cannot be an extent too; rename one", symbol);
+            }
+            symbols.names.add(symbol);
+        }
     }
 
     /** Adds the tensors that {@code body} makes as one operation, which is printed as {@code spelling}. */
@@ -133,15 +105,7 @@ final class Graph {
         });
     }
 
-    private TensorView view(TensorView x, int rank, List<Integer> resultAxes, Spelling spelling) {
-        List<Extent> shape = IntStream.range(0, rank)
-                .map(resultAxes::indexOf)
-                .mapToObj(source -> source < 0 ? Extent.ONE : x.shape().get(source))
-                .toList();
-        return add(x.dtype(), shape, false, new Operation.View(x, resultAxes), spelling);
-    }
-
-    private TensorView add(DType dtype, List<Extent> shape, boolean scalar, Operation operation, Spelling spelling) {
+    TensorView add(DType dtype, List<Extent> shape, boolean scalar, Operation operation, Spelling spelling) {
         TensorView tensor = new TensorView(this, dtype, shape, scalar, operation, here());
         tensor.spelling = spelling;
         tensors.add(tensor);
@@ -157,6 +121,10 @@ final class Graph {
     void requireOwn(Operand operand) {
         if (operand instanceof TensorView view && !view.graph.equals(this)) {
             throw Code.NAME.error("`%s` belongs to another fusion; declare it as an input of this one", view);
+        }
+        if (operand instanceof Extent extent && !extent.isSymbol() && !extent.isConstant()) {
+            throw Code.TYPE.error(
+                    "only a symbol can be an operand, not the extent %s; apply its symbols one at a time", extent);
         }
         if (operand instanceof Extent extent && extent.isSymbol() && !symbols.contains(extent.toString())) {
             throw Code.NAME.error("no input has the extent `%s`", extent);
@@ -182,7 +150,7 @@ final class Graph {
         }
     }
 
-    private Location here() {
+    Location here() {
         return location != null ? location : Location.ofCaller();
     }
 }

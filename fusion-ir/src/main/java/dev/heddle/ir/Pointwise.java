@@ -38,6 +38,8 @@ public enum Pointwise {
     AND(2, Domain.BITS),
     OR(2, Domain.BITS),
     XOR(2, Domain.BITS),
+    /** {@code a * b + c}, rounded once. */
+    FMA(3, Domain.FLOATS),
     /** {@code where(cond, a, b)}. */
     WHERE(3, Domain.ALL);
 

@@ -1,10 +1,14 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a fusion's symbols from the caller's sizes and arguments, and checks that they all agree. */
@@ -52,6 +56,12 @@ final class SizeInference {
             propagate();
             sizes.put(symbol, size);
         }
+        for (Symbols.Minimum minimum : fusion.symbols.minimums) {
+            Symbols.check(
+                    minimum,
+                    Objects.requireNonNull(lookUp(minimum.extent(), minimum.location()))
+                            .size());
+        }
         return sizes;
     }
 
@@ -76,7 +86,7 @@ final class SizeInference {
         }
         for (int axis = 0; axis < shape.length; axis++) {
             Extent extent = input.shape().get(axis);
-            Binding known = lookUp(extent);
+            Binding known = lookUp(extent, input.location());
             if (known == null) {
                 bound.put(extent.toString(), new Binding(shape[axis], "axis " + axis + " of `" + input.name() + "`"));
             } else if (known.size() != shape[axis]) {
@@ -96,24 +106,51 @@ final class SizeInference {
     }
 
     private void enforce(Symbols.Equality equality) {
-        Binding first = lookUp(equality.first());
-        Binding second = lookUp(equality.second());
-        if (first != null && second == null) {
-            bound.put(equality.second().toString(), first);
-        } else if (first == null && second != null) {
-            bound.put(equality.first().toString(), second);
-        } else if (first != null && second != null && first.size() != second.size()) {
+        Binding first = lookUp(equality.first(), equality.location());
+        Binding second = lookUp(equality.second(), equality.location());
+        if (first != null && second != null && first.size() != second.size()) {
             throw Code.SHAPE
                     .error(
-                            "%s has extents %d (from %s) and %d (from %s); they must be equal, as a symbol never broadcasts",
-                            equality.reason(), first.size(), first.source(), second.size(), second.source())
+                            "%s has extents %d (from %s) and %d (from %s), which must be equal%s",
+                            equality.reason(),
+                            first.size(),
+                            first.source(),
+                            second.size(),
+                            second.source(),
+                            first.size() == 1 || second.size() == 1 ? "; a symbol never broadcasts" : "")
                     .at(equality.location());
+        }
+        if (first != null && equality.second().isSymbol()) {
+            bound.putIfAbsent(equality.second().toString(), first);
+        }
+        if (second != null && equality.first().isSymbol()) {
+            bound.putIfAbsent(equality.first().toString(), second);
         }
     }
 
-    private @Nullable Binding lookUp(Extent extent) {
-        return extent.isSymbol()
-                ? bound.get(extent.toString())
-                : new Binding(extent.index().constant(), "its type");
+    private @Nullable Binding lookUp(Extent extent, Location location) {
+        if (extent.isSymbol() || !bound.keySet().containsAll(extent.symbols())) {
+            return bound.get(extent.toString());
+        }
+        ToLongFunction<String> sizes =
+                symbol -> Objects.requireNonNull(bound.get(symbol)).size();
+        try {
+            for (Atom atom : extent.index().atoms().toList()) {
+                if (atom instanceof Atom.Quotient(Index dividend, Index divisor)) {
+                    requireExact(extent, dividend.evaluate(sizes), divisor.evaluate(sizes), location);
+                }
+            }
+            return new Binding(extent.index().evaluate(sizes), extent.isConstant() ? "its type" : extent.toString());
+        } catch (ArithmeticException _) {
+            throw Code.LIMIT.error("the extent %s does not fit 64 bits", extent).at(location);
+        }
+    }
+
+    private static void requireExact(Extent extent, long dividend, long divisor, Location location) {
+        if (dividend < 0 || divisor <= 0 || dividend % divisor != 0) {
+            throw Code.SHAPE
+                    .error("the extent %s needs %d / %d to be a whole number of 0 or more", extent, dividend, divisor)
+                    .at(location);
+        }
     }
 }

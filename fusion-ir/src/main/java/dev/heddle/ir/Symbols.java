@@ -1,6 +1,8 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -9,39 +11,49 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 
-/** A fusion's extent symbols, their defaults, and which of them its operations make equal. */
+/** A fusion's extent symbols, their defaults, and what its operations demand of them. */
 final class Symbols {
     /** Two extents that an operation needs to be equal. */
     record Equality(Extent first, Extent second, String reason, Location location) {}
 
+    /** An extent that must come out as a whole number of at least {@code least}. */
+    record Minimum(Extent extent, long least, String reason, Location location) {}
+
     final Set<String> names = new LinkedHashSet<>();
     final Map<String, Long> defaults = new LinkedHashMap<>();
     final List<Equality> equalities = new ArrayList<>();
+    final List<Minimum> minimums = new ArrayList<>();
     private final Map<Extent, Extent> replacedBy = new HashMap<>();
-
-    void declare(String name) {
-        names.add(name);
-    }
 
     boolean contains(String name) {
         return names.contains(name);
     }
 
     void setDefault(String name, long size) {
-        if (!contains(name)) {
-            throw Code.NAME.error("no input has the extent `%s`; declare the input before its default", name);
-        }
-        Extent.of(size);
-        Long earlier = defaults.putIfAbsent(name, size);
+
+        Long earlier = defaults.putIfAbsent(name, Extent.of(size).index().constant());
         if (earlier != null && earlier != size) {
             throw Code.SHAPE.error("`%s` has two defaults, %d and %d; keep one", name, earlier, size);
         }
     }
 
-    /** The one extent that stands for all that must equal {@code extent}: a number if there is one. */
-    Extent canonical(Extent extent) {
+    /** The one expression that stands for all extents that must equal this one. */
+    Index canonical(Extent extent) {
+        Extent simplest = simplest(extent);
+        Map<Atom, Index> replacements = new HashMap<>();
+        simplest.symbols()
+                .forEach(name -> replacements.put(
+                        new Atom.Size(name), simplest(Extent.of(name)).index()));
+        try {
+            return simplest.index().substitute(replacements);
+        } catch (ArithmeticException _) {
+            return simplest.index(); // It divides by 0 or overflows, which is refused when the sizes are bound.
+        }
+    }
+
+    private Extent simplest(Extent extent) {
         Extent current = extent;
         for (Extent next = replacedBy.get(current); next != null; next = replacedBy.get(current)) {
             current = next;
@@ -49,45 +61,62 @@ final class Symbols {
         return current;
     }
 
-    List<Extent> broadcast(Pointwise operator, List<TensorView> operands, Location location) {
-        int rank = operands.stream().mapToInt(TensorView::rank).max().orElse(0);
-        List<Extent> shape = new ArrayList<>(Collections.nCopies(rank, Extent.ONE));
-        for (TensorView operand : operands) {
-            for (int axis = rank - operand.rank(); axis < rank; axis++) {
-                Extent known = shape.get(axis);
-                Extent extent = operand.shape().get(axis - rank + operand.rank());
+    /** The shape that these broadcast to. {@code where} ends the description of an axis in a refusal. */
+    List<Extent> broadcast(List<List<Extent>> shapes, Supplier<String> where, Location location) {
+        int rank = shapes.stream().mapToInt(List::size).max().orElse(0);
+        List<Extent> result = new ArrayList<>(Collections.nCopies(rank, Extent.ONE));
+        for (List<Extent> shape : shapes) {
+            for (int axis = rank - shape.size(); axis < rank; axis++) {
+                Extent known = result.get(axis);
+                Extent extent = shape.get(axis - rank + shape.size());
                 if (extent.equals(Extent.ONE) || extent.equals(known)) {
                     continue;
                 }
                 if (!known.equals(Extent.ONE)) {
-                    String all = operands.stream().map(view -> "`" + view + "`").collect(Collectors.joining(" and "));
-                    equate(new Equality(
-                            known, extent, "axis " + (axis - rank) + " of " + all + " in " + operator, location));
+                    equate(new Equality(known, extent, "axis " + (axis - rank) + " of " + where.get(), location));
                 }
-                if (known.equals(Extent.ONE) || !extent.isSymbol()) {
-                    shape.set(axis, extent);
+                if (known.equals(Extent.ONE) || extent.isConstant()) {
+                    result.set(axis, extent);
                 }
             }
         }
-        return shape;
+        return result;
     }
 
-    private void equate(Equality equality) {
-        Extent first = canonical(equality.first());
-        Extent second = canonical(equality.second());
+    void equate(Equality equality) {
+        Extent first = simplest(equality.first());
+        Extent second = simplest(equality.second());
         if (first.equals(second)) {
             return;
         }
-        if (!first.isSymbol() && !second.isSymbol()) {
-            throw Code.SHAPE.error(
-                    "%s has extents %s and %s; they must be equal, or one must be written 1",
-                    equality.reason(), first, second);
+        if (first.isConstant() && second.isConstant()) {
+            throw Code.SHAPE.error("%s has extents %s and %s, which must be equal", equality.reason(), first, second);
         }
         equalities.add(equality);
-        if (second.isSymbol()) {
+        if (complexity(first) <= complexity(second)) {
             replacedBy.put(second, first);
         } else {
             replacedBy.put(first, second);
         }
+    }
+
+    void require(Minimum minimum) {
+        if (minimum.extent().isConstant()) {
+            check(minimum, minimum.extent().index().constant());
+        } else {
+            minimums.add(minimum);
+        }
+    }
+
+    static void check(Minimum minimum, long size) {
+        if (size < minimum.least()) {
+            throw Code.SHAPE
+                    .error("%s must be at least %d, but is %d", minimum.reason(), minimum.least(), size)
+                    .at(minimum.location());
+        }
+    }
+
+    private static int complexity(Extent extent) {
+        return extent.isConstant() ? 0 : extent.isSymbol() ? 1 : 2;
     }
 }

@@ -289,17 +289,56 @@ public final class TensorView implements Operand {
 
     /** Reduces the listed axes. With {@code keepdim} they stay, with an extent of 1. */
     public TensorView reduce(Reduction reduction, boolean keepdim, int... axes) {
-        return graph.reduce(reduction, this, Positions.listOf(axes), keepdim);
+        return Contractions.reduce(reduction, this, Positions.listOf(axes), keepdim);
+    }
+
+    /** The {@code i64} position of the largest element along an axis: the first among ties, with NaN winning. */
+    public TensorView argmax(int axis) {
+        return argmax(axis, false);
+    }
+
+    public TensorView argmax(int axis, boolean keepdim) {
+        return Contractions.search(true, this, axis, keepdim);
+    }
+
+    /** The {@code i64} position of the smallest element along an axis: the first among ties, with NaN winning. */
+    public TensorView argmin(int axis) {
+        return argmin(axis, false);
+    }
+
+    public TensorView argmin(int axis, boolean keepdim) {
+        return Contractions.search(false, this, axis, keepdim);
+    }
+
+    /** The matrix product over the last two axes. The axes before them broadcast. */
+    public TensorView matmul(TensorView b) {
+        return matmul(b, false);
+    }
+
+    public TensorView matmul(TensorView b, boolean transposeB) {
+        return Contractions.matmul(this, b, transposeB);
+    }
+
+    /** The same elements in row-major order, under another shape. One extent may be {@link Extent#INFERRED}. */
+    public TensorView reshape(List<Extent> newShape) {
+        return Views.reshape(this, List.copyOf(newShape));
+    }
+
+    /** A reshape to symbols such as {@code "N"} and numbers such as {@code "128"}, of which one may be {@code "-1"}. */
+    public TensorView reshape(String... newShape) {
+        return graph.located(() -> reshape(Stream.of(newShape)
+                .map(text -> text.equals("-1") ? Extent.INFERRED : Extent.of(text))
+                .toList()));
     }
 
     /** Inserts extents of 1 at these positions of the result. */
     public TensorView broadcast(int... axes) {
-        return graph.broadcast(this, Positions.listOf(axes));
+        return Views.broadcast(this, Positions.listOf(axes));
     }
 
     /** Axis {@code i} of the result is axis {@code order[i]} of this. */
     public TensorView permute(int... order) {
-        return graph.permute(this, Positions.listOf(order));
+        return Views.permute(this, Positions.listOf(order));
     }
 
     @Internal

@@ -28,13 +28,7 @@ final class Types {
         for (int position = 0; position < apply.operands().size(); position++) {
             DType wanted = apply.typeOf(position);
             switch (apply.operands().get(position)) {
-                case TensorView view -> {
-                    if (view.dtype() != wanted) {
-                        throw Code.TYPE.error(
-                                "%s needs %s for `%s`, and types are never promoted; use cast(%s, %s)",
-                                apply.operator(), wanted, view, view.name(), wanted);
-                    }
-                }
+                case TensorView view -> requireSame(apply.operator(), wanted, view);
                 case Literal literal -> literal.bitsAs(wanted);
                 case Extent extent -> {
                     if (wanted == DType.BOOL) {
@@ -47,6 +41,14 @@ final class Types {
                 ? apply.operands().getFirst()
                 : apply.tensors().getFirst();
         require(apply.operator(), apply.operator().domain, apply.operandType(), named);
+    }
+
+    static void requireSame(Object operation, DType wanted, TensorView view) {
+        if (view.dtype() != wanted) {
+            throw Code.TYPE.error(
+                    "%s needs %s for `%s`, and types are never promoted; use cast(%s, %s)",
+                    operation, wanted, view, view.name(), wanted);
+        }
     }
 
     static void require(Object operation, Pointwise.Domain domain, DType type, Operand operand) {

@@ -1,6 +1,7 @@
 package dev.heddle.schedule;
 
 import dev.heddle.ir.Fusion;
+import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.Folding;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
@@ -51,7 +52,8 @@ final class PlainSchedule {
         merge(stage, kept, loops.size() - kept);
         merge(stage, 0, kept);
         // Neighbouring threads should read neighbouring elements, so they go along the operand's last axis.
-        if (state.reduces(loops.getLast())) {
+        boolean product = state.computation() instanceof Computation.Reduce reduce && reduce.ofProducts();
+        if (state.reduces(loops.getLast()) && !product) {
             stage.split(-1, THREADS).axis(-1).parallelize(ParallelType.TIDx);
             if (kept > 0) {
                 stage.axis(0).parallelize(ParallelType.BIDx);

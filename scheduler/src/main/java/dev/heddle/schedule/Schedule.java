@@ -17,9 +17,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +113,12 @@ public final class Schedule {
         return fork;
     }
 
+    /** Places every intermediate as deep in its consumers' loops as is legal. It transforms nothing. */
+    public Schedule inlineMost() {
+        apply(new Step.InlineMost(), Location.ofCaller());
+        return this;
+    }
+
     /** The loop nests as they stand, for reading. */
     public String loopNests() {
         return NestPrinter.print(stages);
@@ -128,13 +134,13 @@ public final class Schedule {
         steps.add(new Recorded(step, location));
     }
 
-    /** A name that nothing has yet, for a partial result of {@code stage}. */
+    /** A name that nothing has yet, as near to {@code wanted} as can be. */
     @Internal
-    public String partialName(String stage) {
+    public String unusedName(String wanted) {
         Set<String> taken = stages.names();
         taken.addAll(fusion.symbols());
         taken.addAll(parameters.keySet());
-        return Names.claim(stage + "_partial", taken);
+        return Names.claim(wanted, taken);
     }
 
     @Internal
@@ -142,13 +148,14 @@ public final class Schedule {
         return stages;
     }
 
-    /** The last step that bound a loop to {@code dimension}, which is where a launch that does not fit is reported. */
+    /** Points a refusal that only the sizes reveal at the last step that is to blame for it. */
     @Internal
-    public Optional<Location> whereBound(ParallelType dimension) {
+    public HeddleException locate(HeddleException refusal, Predicate<Step> blamed) {
         return steps.reversed().stream()
-                .filter(recorded -> recorded.step() instanceof Step.Parallelize bind && bind.binding() == dimension)
-                .map(Recorded::location)
-                .findFirst();
+                .filter(recorded -> blamed.test(recorded.step()))
+                .findFirst()
+                .map(recorded -> refusal.at(recorded.location()))
+                .orElse(refusal);
     }
 
     /** The schedule as {@code .fusion} text. After the fusion's own text, it parses back to an equal schedule. */

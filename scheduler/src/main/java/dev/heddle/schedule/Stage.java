@@ -79,7 +79,7 @@ public final class Stage {
      * }</pre>
      */
     public Stage rFactor(int... axes) {
-        return rFactor(schedule.partialName(name), axes);
+        return rFactor(schedule.unusedName(name + "_partial"), axes);
     }
 
     /** As {@link #rFactor(int...)}, with a name for the new stage. */
@@ -104,6 +104,39 @@ public final class Stage {
                     .at(Location.ofCaller());
         }
         return apply(new Step.Place(name, consumer.name, IntExpr.of(position), bestEffort));
+    }
+
+    /** Makes a copy of this stage, with fresh loop axes, that its consumers read instead. Returns the copy. */
+    public Stage cacheAfter() {
+        return cacheAfter(schedule.unusedName(name + "_after"));
+    }
+
+    public Stage cacheAfter(String copy) {
+        apply(new Step.CacheAfter(name, copy));
+        return schedule.stage(copy);
+    }
+
+    /**
+     * Hands this stage's computation and loop axes to a new stage, which it returns. This one becomes a copy of that, and
+     * keeps all but its reduction axes.
+     */
+    public Stage cacheBefore() {
+        return cacheBefore(schedule.unusedName(name + "_before"));
+    }
+
+    public Stage cacheBefore(String source) {
+        apply(new Step.CacheBefore(name, source));
+        return schedule.stage(source);
+    }
+
+    /** Fixes where this intermediate lives. Lowering refuses it if its readers could not reach it, or it does not fit. */
+    public Stage storeIn(Memory memory) {
+        return apply(new Step.StoreIn(name, memory));
+    }
+
+    /** Replays this stage's splits, merges and order on every other stage, skipping those over axes that one lacks. */
+    public Stage propagate() {
+        return apply(new Step.Propagate(name));
     }
 
     public LoopAxis axis(int position) {

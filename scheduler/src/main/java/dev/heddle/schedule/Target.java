@@ -4,13 +4,27 @@ import java.util.Locale;
 
 /** The device whose limits a program must fit. More will be added. */
 public enum Target {
-    SM_80(163),
-    SM_90(227);
+    SM_80(163, 108),
+    SM_90(227, 132);
 
     private final int sharedKilobytes;
+    private final int multiprocessors;
 
-    Target(int sharedKilobytes) {
+    Target(int sharedKilobytes, int multiprocessors) {
         this.sharedKilobytes = sharedKilobytes;
+        this.multiprocessors = multiprocessors;
+    }
+
+    /** The multiprocessors of an A100, or of an H100 SXM. */
+    public int multiprocessors() {
+        return multiprocessors;
+    }
+
+    /** How many blocks one multiprocessor holds at once, if the compiler keeps their registers few enough. */
+    public int residentBlocks(int threads, long sharedBytes) {
+        // The system keeps 1 KB for each block.
+        long byShared = (maxSharedBytes() + 1024) / (Math.ceilDiv(sharedBytes + 1024, 128) * 128);
+        return (int) Math.min(Math.min(32, 64 / Math.ceilDiv(threads, 32)), byShared);
     }
 
     public int maxThreadsPerBlock() {

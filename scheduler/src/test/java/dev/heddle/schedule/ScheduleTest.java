@@ -94,6 +94,62 @@ class ScheduleTest {
     }
 
     @Test
+    void cachesTakeOverReadersOrComputation() {
+        total.split(1, 4).axis(0).parallelize(BIDx);
+
+        assertThat(total.cacheBefore()).hasToString("total_before: [M BIDx, r((N + 3) / 4), r4]");
+        assertThat(total).hasToString("total: [M BIDx]");
+        assertThat(e.split(0, 2).cacheAfter()).hasToString("e_after: [M, N]");
+        assertThat(schedule.loopNests()).contains("total_before = sum(e_after)", "y = f(e_after, total, w)");
+    }
+
+    @Test
+    void propagateSkipsAxesThatAreLackedAndMergesThatMixKinds() {
+        y.split(1, 4).merge(0).reorder(1, 0).propagate();
+
+        assertThat(e).hasToString("e: [4, ((N + 3) / 4) * M]");
+        assertThat(total).hasToString("total: [r4, M, r((N + 3) / 4)]");
+        assertThat(schedule.stage("scale")).hasToString("scale: [4, (N + 3) / 4]");
+    }
+
+    @Test
+    void inlineMostGoesAsDeepAsComputeAtCouldAndNamesNothing() {
+        Schedule placed = schedule.fork();
+        placed.stage("e").computeAt(placed.stage("y"), 1);
+        e.storeIn(Memory.REGISTERS);
+
+        assertThat(schedule.inlineMost().loopNests()).isEqualTo(placed.loopNests());
+    }
+
+    @Test
+    void aSiblingKeepsAnAxisThatItsProducerOnlyBorrows() {
+        Fusion.Builder builder = Fusion.builder("f");
+        TensorView x = builder.input("x", DType.F32, "M", "N");
+        TensorView row = builder.input("v", DType.F32, "N").neg().named("row");
+        Schedule both =
+                Schedule.of(builder.build(x.add(row).named("a"), x.mul(row).named("b")));
+        both.stage("row").computeAt(both.stage("a").split(0, 2), -1);
+
+        assertThat(both.stage("b")).hasToString("b: [(M + 1) / 2, 2, N]");
+    }
+
+    @Test
+    void loopsAreSharedThroughAReshapeThatMergesOrCutsAxes() {
+        Fusion.Builder builder = Fusion.builder("f");
+        TensorView wave = builder.input("x", DType.F32, "M", "8").cos().named("wave");
+        Schedule rows = Schedule.of(builder.build(wave.reshape("-1", "2").named("y")));
+
+        assertThat(rows.stage("wave").computeAt(rows.stage("y"), 1)).hasToString("wave: [M * 4, 2]");
+    }
+
+    @Test
+    void storageAndCachesThatCannotBeAreRefused() {
+        assertRefused(() -> y.storeIn(Memory.SHARED), "use y.cacheBefore().storeIn(shared)");
+        e.computeAt(y, 1);
+        assertRefused(e::cacheAfter, "before the computeAt, call e.cacheAfter()");
+    }
+
+    @Test
     void parametersReplayAndForksAreIndependent() {
         y.split(1, schedule.parameter("tile", 4).times(IntExpr.of(2)));
         schedule.fork().stage("y").merge(0);
@@ -109,12 +165,13 @@ class ScheduleTest {
                 "error[axis]: axis 2 is out of range for `y: [M, N]`, which has axes 0 to 1 (or -2 to -1)");
         assertRefused(() -> y.split(0, 0), "a factor is 1 or more, as in y.split(0, 128)");
         assertRefused(
-                () -> y.merge(0, 0), "error[axis]: axis 0 of `y: [M, N]` cannot merge with itself; name two axes");
-        assertRefused(() -> total.merge(0), "as only one is a reduction axis; merge axes of one kind");
+                () -> y.merge(0, 0),
+                "error[axis]: axis 0 of `y: [M, N]` cannot merge with itself; two of one kind can, as in y.merge(0, 1)");
+        assertRefused(() -> total.merge(0), "but one can be cut, as in total.split(1, 128)");
         assertRefused(() -> y.reorder(0), "list each axis once, as in [0, 1]");
         assertRefused(
                 () -> y.reorder(0, 0), "error[axis]: axis 0 of `y: [M, N]` is repeated in [0, 0]; list each axis once");
-        assertRefused(() -> schedule.stage("x").split(0, 2), "schedule a tensor that reads it, such as copy(x)");
+        assertRefused(() -> schedule.stage("x").split(0, 2), "schedule the copy from x.cacheAfter()");
         y.split(0, Long.MAX_VALUE);
         assertRefused(() -> y.split(0, 4), "makes an extent that does not fit 64 bits; use smaller factors");
     }
@@ -129,7 +186,7 @@ class ScheduleTest {
                 () -> total.rFactor("e", 1),
                 "error[name]: `e` is already defined; a name is assigned once, so choose another");
         total.computeAt(y, 1);
-        assertRefused(() -> total.rFactor(1), "is already placed; call total.rFactor([1]) before the computeAt");
+        assertRefused(() -> total.rFactor(1), "is already placed; before the computeAt, call total.rFactor([1])");
     }
 
     @Test
@@ -152,8 +209,8 @@ class ScheduleTest {
         y.axis(0).parallelize(BIDx);
 
         assertRefused(
-                () -> e.split(0, 2), "is a loop shared through computeAt; call e.split(...) before the computeAt");
-        assertRefused(() -> y.reorder(1, 0), "call y.reorder(...) before the computeAt");
+                () -> e.split(0, 2), "is a loop shared through computeAt; before the computeAt, call e.split(0, 2)");
+        assertRefused(() -> y.reorder(1, 0), "before the computeAt, call y.reorder([1, 0])");
         assertRefused(
                 () -> e.axis(0).parallelize(TIDx),
                 "cannot be both BIDx and TIDx; first call e.axis(0).parallelize(Serial)");

@@ -25,6 +25,13 @@ public sealed interface Operation {
     /** A broadcast or permutation, in which axis {@code i} of the operand becomes {@code resultAxes.get(i)}. */
     record View(TensorView operand, List<Integer> resultAxes) implements Operation {}
 
+    record Reshape(TensorView operand) implements Operation {}
+
+    /** An argmax, or an argmin. */
+    record Search(boolean largest, TensorView operand, int axis, boolean keepdim) implements Operation {}
+
+    record Matmul(TensorView a, TensorView b, boolean transposeB) implements Operation {}
+
     default List<TensorView> tensors() {
         List<Operand> operands = switch (this) {
             case Input _ -> List.of();
@@ -32,6 +39,9 @@ public sealed interface Operation {
             case Cast cast -> List.of(cast.operand());
             case Reduce reduce -> List.of(reduce.operand());
             case View view -> List.of(view.operand());
+            case Reshape reshape -> List.of(reshape.operand());
+            case Search search -> List.of(search.operand());
+            case Matmul matmul -> List.of(matmul.a(), matmul.b());
         };
         return operands.stream()
                 .filter(TensorView.class::isInstance)

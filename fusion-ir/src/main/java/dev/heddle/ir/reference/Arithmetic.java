@@ -41,6 +41,7 @@ final class Arithmetic {
             case LE -> a <= b ? 1 : 0;
             case GT -> a > b ? 1 : 0;
             case GE -> a >= b ? 1 : 0;
+            case FMA -> Math.fma(a, b, c);
             case WHERE -> a != 0 ? b : c;
             case NOT, AND, OR, XOR -> throw new IllegalArgumentException(operator + " takes no floats");
         };
@@ -70,7 +71,7 @@ final class Arithmetic {
             case OR -> a | b;
             case XOR -> a ^ b;
             case WHERE -> a != 0 ? b : c;
-            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW ->
+            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
                 throw new IllegalArgumentException(operator + " takes only floats");
         };
     }

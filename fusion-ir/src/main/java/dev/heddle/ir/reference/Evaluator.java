@@ -5,6 +5,7 @@ import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Operand;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
@@ -37,7 +38,7 @@ final class Evaluator {
             }
         }
         for (TensorView tensor : fusion.tensors()) {
-            if (lastUse.containsKey(tensor)) {
+            if (lastUse.containsKey(tensor) && !(tensor.operation() instanceof Operation.Input)) {
                 evaluator.known.put(tensor, evaluator.evaluate(tensor));
                 tensor.operation().tensors().stream()
                         .filter(operand -> tensor.equals(lastUse.get(operand)))
@@ -48,14 +49,21 @@ final class Evaluator {
     }
 
     private Values evaluate(TensorView tensor) {
-        long[] shape = signature.shape(tensor);
+        Values result = Values.zeros(tensor.dtype(), signature.shape(tensor));
         return switch (tensor.operation()) {
-            case Operation.Input _ -> valuesOf(tensor);
-            case Operation.Apply apply -> apply(apply, Values.zeros(tensor.dtype(), shape));
-            case Operation.Cast cast ->
-                cast(valuesOf(cast.operand(), cast.from()), Values.zeros(tensor.dtype(), shape));
-            case Operation.Reduce reduce -> Reductions.evaluate(reduce, valuesOf(reduce.operand()), shape);
-            case Operation.View view -> view(view, Values.zeros(tensor.dtype(), shape));
+            case Operation.Input _ -> throw new IllegalArgumentException("an input is given, not evaluated");
+            case Operation.Apply apply -> apply(apply, result);
+            case Operation.Cast cast -> cast(valuesOf(cast.operand(), cast.from()), result);
+            case Operation.Reduce reduce -> Reductions.reduce(reduce, valuesOf(reduce.operand()), result);
+            case Operation.Search search -> Reductions.search(search, valuesOf(search.operand()), result);
+            case Operation.Matmul(TensorView a, TensorView b, boolean transposeB) ->
+                MatrixProduct.evaluate(valuesOf(a), valuesOf(b), transposeB, result);
+            case Operation.View view -> {
+                Values operand = valuesOf(view.operand());
+                yield move(operand, Walk.following(result.shape, operand.shape, view.resultAxes()::get), result);
+            }
+            case Operation.Reshape reshape ->
+                move(valuesOf(reshape.operand()), Walk.following(result.shape, result.shape, axis -> axis), result);
         };
     }
 
@@ -87,6 +95,10 @@ final class Evaluator {
     }
 
     private static long compute(Operation.Apply apply, long[] bits, double[] reals, DType type) {
+        if (apply.operator() == Pointwise.FMA && type != DType.F64) {
+            // Through a double this could round twice.
+            return Bits.fromDouble(Math.fma((float) reals[0], (float) reals[1], (float) reals[2]), type);
+        }
         if (apply.operandType().isFloat()) {
             double exact = Arithmetic.real(apply.operator(), reals[0], reals[1], reals[2]);
             return Bits.convert(Bits.fromDouble(exact, type.computeType()), type.computeType(), type);
@@ -112,9 +124,7 @@ final class Evaluator {
         return result;
     }
 
-    private Values view(Operation.View view, Values result) {
-        Values operand = valuesOf(view.operand());
-        Walk walk = Walk.following(result.shape, operand.shape, view.resultAxes()::get);
+    private static Values move(Values operand, Walk walk, Values result) {
         for (int position = 0; position < result.size; position++) {
             int source = walk.next();
             result.setBits(position, operand.bits(source));

@@ -1,102 +1,78 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.DType;
-import dev.heddle.ir.Reduction;
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 
-/** Evaluates a reduction, with the slack that another order of combining needs. */
+/** Evaluates the operations that combine elements along axes. */
 final class Reductions {
-    private final Reduction reduction;
-    private final Values operand;
-    private final DType accumulator;
-    private final double epsilon;
+    private Reductions() {}
 
-    private Reductions(Reduction reduction, Values operand) {
-        this.reduction = reduction;
-        this.operand = operand;
-        this.accumulator = operand.dtype.computeType();
-        this.epsilon = Values.ulp(1, accumulator);
+    static Values reduce(Operation.Reduce reduce, Values operand, Values result) {
+        forEachRow(operand, reduce.axes(), result, (position, count, sources) -> {
+            Accumulation accumulation = new Accumulation(reduce.reduction(), operand.dtype);
+            for (int i = 0; i < count; i++) {
+                int source = sources.getAsInt();
+                if (operand.dtype.isFloat()) {
+                    accumulation.addReal(operand.real(source), operand.slack(source));
+                } else {
+                    accumulation.addWhole(operand.bits(source), operand.slack(source));
+                }
+            }
+            accumulation.storeAt(result, position);
+        });
+        return result;
     }
 
-    static Values evaluate(Operation.Reduce reduce, Values operand, long[] shape) {
-        Values result = Values.zeros(operand.dtype, shape);
+    static Values search(Operation.Search search, Values operand, Values result) {
+        forEachRow(operand, List.of(search.axis()), result, (position, count, sources) -> {
+            int[] row = IntStream.generate(sources).limit(count).toArray();
+            int best = 0;
+            for (int i = 1; i < count; i++) {
+                best = beats(operand, row[i], row[best], search.largest()) ? i : best;
+            }
+            result.setBits(position, best);
+            // A rival that rounding could have put ahead is as good an answer.
+            for (int i = 0; i < count; i++) {
+                double slack = operand.slack(row[i]) + operand.slack(row[best]);
+                if (slack > 0 && Values.distance(operand.real(row[i]), operand.real(row[best])) <= slack) {
+                    result.setSlack(position, Math.max(result.slack(position), Math.abs(i - best)));
+                }
+            }
+        });
+        return result;
+    }
+
+    private static boolean beats(Values values, int later, int earlier, boolean largest) {
+        if (!values.dtype.isFloat()) {
+            return largest ? values.bits(later) > values.bits(earlier) : values.bits(later) < values.bits(earlier);
+        }
+        double a = values.real(later);
+        double b = values.real(earlier);
+        return !Double.isNaN(b) && (Double.isNaN(a) || (largest ? a > b : a < b));
+    }
+
+    private interface Row {
+        void evaluate(int position, int count, IntSupplier sources);
+    }
+
+    private static void forEachRow(Values operand, List<Integer> axes, Values result, Row row) {
         long[] kept = operand.shape.clone();
         long[] reduced = new long[kept.length];
         Arrays.fill(reduced, 1);
-        for (int axis : reduce.axes()) {
+        for (int axis : axes) {
             reduced[axis] = kept[axis];
             kept[axis] = 1;
         }
         Walk starts = Walk.following(kept, operand.shape, axis -> axis);
         Walk offsets = Walk.following(reduced, operand.shape, axis -> axis);
         int count = result.size == 0 ? 0 : Storage.count(reduced);
-        Reductions reductions = new Reductions(reduce.reduction(), operand);
         for (int position = 0; position < result.size; position++) {
-            if (operand.dtype.isFloat()) {
-                reductions.combineReals(starts.next(), offsets, count, result, position);
-            } else {
-                reductions.combineWholes(starts.next(), offsets, count, result, position);
-            }
+            int start = starts.next();
+            row.evaluate(position, count, () -> start + offsets.next());
         }
-        return result;
-    }
-
-    private void combineWholes(int start, Walk offsets, int count, Values result, int position) {
-        long total = reduction.identity(accumulator);
-        double slack = 0;
-        for (int i = 0; i < count; i++) {
-            int source = start + offsets.next();
-            total = Arithmetic.whole(reduction.combiner(), accumulator, total, operand.bits(source), 0);
-            slack += operand.slack(source);
-        }
-        result.setBits(position, Bits.convert(total, DType.I64, accumulator));
-        result.setSlack(position, reduction == Reduction.PROD && slack > 0 ? Double.POSITIVE_INFINITY : slack);
-    }
-
-    private void combineReals(int start, Walk offsets, int count, Values result, int position) {
-        double total = Bits.toDouble(reduction.identity(accumulator), accumulator);
-        double roundedEachStep = total;
-        double magnitudes = 0;
-        double inherited = 0;
-        for (int i = 0; i < count; i++) {
-            int source = start + offsets.next();
-            double value = operand.real(source);
-            inherited = inherit(inherited, total, value, operand.slack(source));
-            total = Arithmetic.real(reduction.combiner(), total, value, 0);
-            double step = Arithmetic.real(reduction.combiner(), roundedEachStep, value, 0);
-            roundedEachStep = accumulator == DType.F32 ? (float) step : step;
-            magnitudes += Math.abs(value);
-        }
-        result.setBits(position, Bits.fromDouble(total, result.dtype));
-        if (Double.isFinite(total)) {
-            // A plain loop is a valid schedule, and its errors can lean one way, so its drift is always allowed.
-            double slack =
-                    inherited + rounding(count, total, magnitudes) + 1.5 * Values.distance(roundedEachStep, total);
-            result.setSlack(position, slack == 0 ? 0 : slack + Values.ulp(total, result.dtype));
-        }
-    }
-
-    private double inherit(double soFar, double total, double value, double slack) {
-        if (soFar == 0 && slack == 0) {
-            return 0;
-        }
-        return switch (reduction) {
-            case SUM -> soFar + slack;
-            case PROD -> soFar * (Math.abs(value) + slack) + Math.abs(total) * slack;
-            case MAX, MIN, ANY, ALL -> Math.max(soFar, slack);
-        };
-    }
-
-    /** Rounding errors mostly cancel, so they grow with the root of the count: the worst case would hide real bugs. */
-    private double rounding(int count, double total, double magnitudes) {
-        double roundings = Math.max(0, Math.min((count - 1) / 2.0, Math.sqrt(count) + 2));
-        return switch (reduction) {
-            case SUM -> roundings * epsilon * (magnitudes + Math.abs(total)) / 2;
-            case PROD -> 2 * roundings * epsilon * Math.abs(total);
-            case MAX, MIN, ANY, ALL -> 0;
-        };
     }
 }

@@ -27,6 +27,11 @@ public final class BlockSequence {
         return count;
     }
 
+    /** The number of blocks along x. */
+    public long width() {
+        return width;
+    }
+
     /** The block that starts at this position, numbered with x varying fastest. */
     public long blockAt(long position) {
         return switch (order) {

@@ -15,6 +15,6 @@ public interface Engine extends AutoCloseable {
 
     interface Loaded {
         /** Something that runs the launches on this memory each time it is asked, and gives the findings. */
-        Supplier<List<Finding>> bind(Memory memory);
+        Supplier<List<Finding>> bind(CallMemory memory);
     }
 }

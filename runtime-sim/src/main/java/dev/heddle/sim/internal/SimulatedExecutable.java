@@ -53,7 +53,7 @@ public final class SimulatedExecutable implements Executable {
         Signature signature = Signature.of(fusion, inputs);
         checkOutputs(signature, inputs, outputs);
         Entry entry = entries.get(signature);
-        Supplier<List<Finding>> launches = entry.loaded().bind(new Memory(entry.program(), inputs, outputs));
+        Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, outputs));
         Result clean = new Result(fusion, outputs, List.of());
         return () -> {
             List<Finding> findings = launches.get();

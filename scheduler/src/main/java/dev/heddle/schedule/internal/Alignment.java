@@ -12,6 +12,7 @@ import java.util.Map;
 public final class Alignment {
     private final List<Axis> own;
     private final List<Axis> at;
+    private final Map<Axis, Axis> counterparts;
 
     /** A producer is the same all along an axis that it borrows, so a reader may take it at any coordinate. */
     private final Map<Axis, Axis> chosen = new HashMap<>();
@@ -19,6 +20,7 @@ public final class Alignment {
     public Alignment(StageState producer, Source.Read read) {
         this.own = producer.domain().own();
         this.at = read.at();
+        this.counterparts = Counterparts.of(own, at);
     }
 
     /** Whether the element that is read was computed at the reader's own coordinate along this axis. */
@@ -34,11 +36,14 @@ public final class Alignment {
     }
 
     private boolean matches(Axis mine, Axis theirs, Map<Axis, Axis> trial) {
+        if (theirs.equals(counterparts.get(mine))) {
+            return true;
+        }
         if (own.contains(mine)) {
-            return at.get(own.indexOf(mine)).equals(theirs);
+            return false;
         }
         return switch (mine) {
-            case Axis.Root _, Axis.First _ -> false;
+            case Axis.Root _, Axis.First _, Axis.Digit _ -> false;
             case Axis.Borrowed _ ->
                 mine.extent().equals(theirs.extent())
                         && trial.computeIfAbsent(mine, _ -> theirs).equals(theirs);
@@ -55,14 +60,15 @@ public final class Alignment {
 
     /** A producer's axis in the reader's terms: its coordinate there is the one at which the element was computed. */
     public Axis inReader(Axis mine) {
-        if (own.contains(mine)) {
-            return at.get(own.indexOf(mine));
+        Axis counterpart = own.contains(mine) ? at.get(own.indexOf(mine)) : counterparts.get(mine);
+        if (counterpart != null) {
+            return counterpart;
         }
         return switch (mine) {
             case Axis.Borrowed _ -> chosen.getOrDefault(mine, new Axis.First(mine.extent()));
             case Axis.Piece piece -> piece.of(inReader(piece.split().whole()));
             case Axis.Merged merged -> new Axis.Merged(inReader(merged.outer()), inReader(merged.inner()));
-            case Axis.Root _, Axis.First _ ->
+            case Axis.Root _, Axis.First _, Axis.Digit _ ->
                 throw new IllegalArgumentException("a reduced axis has no reader: " + mine);
         };
     }

@@ -3,6 +3,8 @@ package dev.heddle.schedule.internal;
 import dev.heddle.ir.internal.index.Index;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -50,12 +52,47 @@ public sealed interface Axis {
         }
     }
 
+    /** Where a reshape reads: one digit of the coordinate along {@code whole}, in a mixed radix. It is never a loop. */
+    record Digit(Axis whole, List<Index> radices, int place) implements Axis {
+        @Override
+        public Index extent() {
+            return radices.get(place);
+        }
+    }
+
+    static List<Axis> roots(List<Index> extents) {
+        return IntStream.range(0, extents.size())
+                .<Axis>mapToObj(position -> new Root(position, extents.get(position)))
+                .toList();
+    }
+
+    /** Whether splits and merges of a stage's own loops could make this axis. */
+    default boolean isLoopable() {
+        return lineage(List.of()).noneMatch(axis -> axis instanceof First || axis instanceof Digit);
+    }
+
+    /** This axis, made from the replacements of the axes that it was made from. */
+    default Axis replace(Map<Axis, Axis> replacements) {
+        Axis replacement = replacements.get(this);
+        if (replacement != null) {
+            return replacement;
+        }
+        return switch (this) {
+            case Root _, Borrowed _, First _ -> this;
+            case Piece piece -> piece.of(piece.split().whole().replace(replacements));
+            case Merged merged ->
+                new Merged(merged.outer().replace(replacements), merged.inner().replace(replacements));
+            case Digit digit -> new Digit(digit.whole().replace(replacements), digit.radices(), digit.place());
+        };
+    }
+
     /** The axes that this one was directly made from. */
     default List<Axis> sources() {
         return switch (this) {
             case Root _, Borrowed _, First _ -> List.of();
             case Piece piece -> List.of(piece.split().whole());
             case Merged merged -> List.of(merged.outer(), merged.inner());
+            case Digit digit -> List.of(digit.whole());
         };
     }
 

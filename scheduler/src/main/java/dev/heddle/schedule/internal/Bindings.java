@@ -26,7 +26,7 @@ final class Bindings {
     }
 
     /** The one binding of a shared loop that also has to be {@code other}. */
-    static ParallelType common(StageState stage, int position, ParallelType other) {
+    private static ParallelType common(StageState stage, int position, ParallelType other) {
         ParallelType own = stage.loops().get(position).binding();
         if (own != ParallelType.Serial && other != ParallelType.Serial && own != other) {
             throw Code.SCHEDULE.error(
@@ -34,6 +34,19 @@ final class Bindings {
                     position, stage, own, other, stage.name(), position);
         }
         return own == ParallelType.Serial ? other : own;
+    }
+
+    /** Makes the outermost loops of {@code mover}, and of all that share them, the same loops as those of {@code host}. */
+    static void joinLoops(Stages stages, String mover, String host, int depth) {
+        for (int position = 0; position < depth; position++) {
+            Loop theirs = stages.get(host).loops().get(position);
+            StageState joining = stages.get(mover);
+            ParallelType binding = common(joining, position, theirs.binding());
+            stages.updateLoop(joining.loops().get(position).id(), loop -> new Loop(loop.axis(), theirs.id(), binding));
+            stages.updateLoop(theirs.id(), loop -> loop.bound(binding));
+        }
+        stages.put(stages.get(mover).marked(marks -> marks.sharing(depth, true)));
+        stages.put(stages.get(host).marked(marks -> marks.sharing(depth, false)));
     }
 
     static void parallelizeAllLike(Stages stages, StageState model) {
@@ -59,7 +72,7 @@ final class Bindings {
     /** Equality, except that the numbers of borrowed axes depend on the route and so do not count. */
     private static boolean corresponds(Axis a, Axis b) {
         return switch (a) {
-            case Axis.Root _, Axis.First _ -> a.equals(b);
+            case Axis.Root _, Axis.First _, Axis.Digit _ -> a.equals(b);
             case Axis.Borrowed _ -> b instanceof Axis.Borrowed && a.extent().equals(b.extent());
             case Axis.Piece piece ->
                 b instanceof Axis.Piece other

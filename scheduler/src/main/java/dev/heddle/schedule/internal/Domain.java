@@ -10,6 +10,10 @@ import java.util.List;
  * @param reduced the axes that it combines. With {@code own}, these are the roots or, after rFactor, pieces of them
  */
 public record Domain(List<Axis> roots, List<Axis> own, List<Axis> reduced) {
+    static Domain of(List<Axis> own) {
+        return new Domain(own, own, List.of());
+    }
+
     public boolean reduces(Axis axis) {
         return axis.lineage(own).anyMatch(reduced::contains);
     }

@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -11,6 +12,9 @@ import java.util.Set;
 
 /** Folds unnamed pointwise stages into their consumers, once for each place that they are read at. */
 public final class Folding {
+    /** Each reshape after a permutation multiplies the size of an index. */
+    private static final int MAX_LINEAGE = 4096;
+
     private final Stages stages;
     private final List<Task.Step> body = new ArrayList<>();
     private final Map<Source, Integer> computed = new HashMap<>();
@@ -31,10 +35,11 @@ public final class Folding {
     private Task fold(StageState stage) {
         List<Source> operands = stage.computation().sources();
         operands.forEach(this::compute);
-        if (!stage.isReduction()) {
-            body.add(step(stage, operands));
+        if (stage.isReduction() || stage.computation() instanceof Computation.Cache) {
+            return new Task(stage, List.copyOf(body), positions(operands));
         }
-        return new Task(stage, List.copyOf(body));
+        body.add(step(stage, operands));
+        return new Task(stage, List.copyOf(body), List.of(body.size() - 1));
     }
 
     /** Depth first on a stack of its own, since chains can be thousands of operations long. */
@@ -60,22 +65,33 @@ public final class Folding {
     }
 
     private static List<Source> operandsAt(StageState folded, List<Axis> at) {
-        List<Axis> own = folded.domain().own();
+        Map<Axis, Axis> place = new HashMap<>();
+        for (int axis = 0; axis < at.size(); axis++) {
+            if (at.get(axis).lineage(List.of()).skip(MAX_LINEAGE).findAny().isPresent()) {
+                throw Diagnostic.Code.LIMIT.error(
+                        "too many reshapes are folded into one index at `%s`; keep it apart with %s.storeIn(global)",
+                        folded.name(), folded.name());
+            }
+            place.put(folded.domain().own().get(axis), at.get(axis));
+        }
         return folded.computation().sources().stream()
-                .map(source -> source instanceof Source.Read(String producer, List<Axis> axes)
+                .map(source -> source instanceof Source.Read(String producer, List<Axis> axes, int part)
                         ? new Source.Read(
                                 producer,
-                                axes.stream()
-                                        .map(axis -> own.contains(axis) ? at.get(own.indexOf(axis)) : axis)
-                                        .toList())
+                                axes.stream().map(axis -> axis.replace(place)).toList(),
+                                part)
                         : source)
                 .toList();
     }
 
-    private Task.Step step(StageState stage, List<Source> operands) {
-        List<Integer> positions = operands.stream()
+    private List<Integer> positions(List<Source> operands) {
+        return operands.stream()
                 .map(operand -> Objects.requireNonNull(computed.get(operand)))
                 .toList();
+    }
+
+    private Task.Step step(StageState stage, List<Source> operands) {
+        List<Integer> positions = positions(operands);
         return stage.computation() instanceof Computation.Apply apply
                 ? new Task.Apply(stage, apply.operator(), positions)
                 : new Task.Cast(stage, positions.getFirst());

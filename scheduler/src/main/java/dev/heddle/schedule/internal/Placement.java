@@ -2,11 +2,11 @@ package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.ParallelType;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ final class Placement {
 
     private void move(List<String> movers) {
         requireNoneReduced(movers);
-        stages.put(stages.get(consumer).sharing(depth, false));
+
         inside.add(consumer);
         movers.reversed().forEach(this::placeProducer);
         Set<String> live = stages.live();
@@ -95,7 +95,7 @@ final class Placement {
             return axis.lineage(List.of()).noneMatch(stage.domain().own()::contains)
                     || stage.domain().reduces(axis);
         }
-        StageState operand = stages.get(reduce.operand().producer());
+        StageState operand = stages.get(reduce.reads().getFirst().producer());
         return operand.computation() instanceof Computation.Reduce inner
                 && inner.isPartial()
                 && reduces(operand, reached);
@@ -113,8 +113,7 @@ final class Placement {
                 .toList();
         Reader model = readers.getFirst();
         List<Axis> wanted = subsetsLargestFirst(stage.domain().own())
-                .map(kept ->
-                        outermost(model.stage(), new Translation(model.read().at(), kept)))
+                .map(kept -> outermost(model.stage(), Translation.toProducer(kept, model.read())))
                 .filter(axes -> keepsSharedLoops(stage, axes))
                 .filter(axes -> readers.stream().allMatch(reader -> serves(stage, axes, reader)))
                 .findFirst()
@@ -127,23 +126,42 @@ final class Placement {
                 .filter(candidate -> candidate.producer().equals(producer.name()))
                 .findFirst()
                 .orElseThrow();
-        List<Axis> wanted =
-                outermost(producer, new Translation(producer.domain().own(), read.at()));
-        if (!keepsSharedLoops(sibling, wanted)) {
-            throw alreadyShared(sibling);
+        List<Axis> asProducer =
+                outermost(producer, Translation.toReader(producer.domain().own(), read));
+        // Where the producer borrows an axis, the sibling may well have it, and then need not be recomputed along it.
+        List<Axis> asConsumer = outermost(stages.get(consumer), fromConsumer(sibling, asProducer));
+        Alignment alignment = new Alignment(producer, read);
+        boolean serves = IntStream.range(0, depth)
+                .allMatch(position ->
+                        alignment.align(producer.loops().get(position).axis(), asConsumer.get(position)));
+        join(
+                sibling,
+                (serves ? Stream.of(asConsumer, asProducer) : Stream.of(asProducer))
+                        .filter(axes -> keepsSharedLoops(sibling, axes))
+                        .findFirst()
+                        .orElseThrow(() -> alreadyShared(sibling)));
+    }
+
+    /** Pairs the consumer's roots with the sibling's, but with no reduced one that its producer does not bring in. */
+    private Translation fromConsumer(StageState sibling, List<Axis> asProducer) {
+        StageState target = stages.get(consumer);
+        Set<Axis> free = new HashSet<>(sibling.domain().own());
+        asProducer.forEach(axis -> axis.lineage(List.of()).forEach(free::add));
+        free.retainAll(sibling.domain().roots());
+        Reach reach = new Reach(stages);
+        Map<Axis, Axis> pairs = new HashMap<>();
+        for (Axis root : target.domain().roots()) {
+            Axis counterpart = reach.of(target, root).get(sibling.name());
+            if (counterpart != null && free.remove(counterpart)) {
+                pairs.put(root, counterpart);
+            }
         }
-        join(sibling, wanted);
+        return new Translation(pairs);
     }
 
     private void join(StageState stage, List<Axis> wanted) {
-        stages.put(Replay.withOutermost(stages, stage, wanted).sharing(depth, true));
-        for (int position = 0; position < depth; position++) {
-            Loop theirs = stages.get(consumer).loops().get(position);
-            StageState joining = stages.get(stage.name());
-            ParallelType binding = Bindings.common(joining, position, theirs.binding());
-            stages.updateLoop(joining.loops().get(position).id(), loop -> new Loop(loop.axis(), theirs.id(), binding));
-            stages.updateLoop(theirs.id(), loop -> loop.bound(binding));
-        }
+        stages.put(Replay.withOutermost(stages, stage, wanted));
+        Bindings.joinLoops(stages, stage.name(), consumer, depth);
         inside.add(stage.name());
     }
 

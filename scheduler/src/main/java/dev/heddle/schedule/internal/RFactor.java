@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Positions;
 import java.util.List;
@@ -18,9 +19,9 @@ public record RFactor(StageState partial, StageState rest) {
         if (!stage.isReduction()) {
             throw Code.SCHEDULE.error("`%s` is no reduction, so it cannot be factored; call rFactor on one", stage);
         }
-        if (stage.placed()) {
+        if (stage.marks().placed()) {
             throw Code.SCHEDULE.error(
-                    "`%s` is already placed; call %s.rFactor(%s) before the computeAt", stage, stage.name(), axes);
+                    "`%s` is already placed; before the computeAt, call %s.rFactor(%s)", stage, stage.name(), axes);
         }
         int first = reductionAxes.getFirst();
         String works = stage.name()
@@ -55,30 +56,30 @@ public record RFactor(StageState partial, StageState rest) {
                 remaining.stream().filter(stage::reduces).map(Loop::axis).toList();
         List<Axis> partialAxes =
                 Stream.concat(stage.domain().own().stream(), kept.stream()).toList();
+        List<DType> parts = reduce.combiner().types();
         return new RFactor(
                 new StageState(
                         name,
-                        stage.dtype().computeType(),
-                        new Computation.Reduce(reduce.reduction(), reduce.operand(), true),
+                        parts,
+                        new Computation.Reduce(reduce.combiner(), reduce.operands(), reduce.ofProducts(), true),
                         new Domain(
                                 stage.domain().roots(),
                                 partialAxes,
                                 factored.stream().map(Loop::axis).toList()),
                         Optional.empty(),
                         stage.loops(),
-                        stage.shared(),
-                        true,
-                        false),
+                        Marks.NAMED.sharing(stage.shared(), false)),
                 new StageState(
                         stage.name(),
-                        stage.dtype(),
+                        stage.types(),
                         new Computation.Reduce(
-                                reduce.reduction(), new Source.Read(name, partialAxes), reduce.isPartial()),
+                                reduce.combiner(),
+                                Source.whole(name, partialAxes, parts.size()),
+                                false,
+                                reduce.isPartial()),
                         new Domain(partialAxes, stage.domain().own(), kept),
                         stage.output(),
                         remaining,
-                        0,
-                        true,
-                        false));
+                        Marks.NAMED.storedIn(stage.marks().memory())));
     }
 }

@@ -43,12 +43,12 @@ final class Reach {
         List<Visit> next = new ArrayList<>();
         for (Source.Read read : stage.computation().reads()) {
             List<Axis> own = stages.get(read.producer()).domain().own();
-            cross(new Translation(read.at(), own), visit.axis(), read.producer(), next);
+            cross(Translation.toProducer(own, read), visit.axis(), read.producer(), next);
         }
         for (String consumer : consumers.getOrDefault(stage.name(), Set.of())) {
             for (Source.Read read : stages.get(consumer).computation().reads()) {
                 if (read.producer().equals(stage.name())) {
-                    cross(new Translation(stage.domain().own(), read.at()), visit.axis(), consumer, next);
+                    cross(Translation.toReader(stage.domain().own(), read), visit.axis(), consumer, next);
                 }
             }
         }

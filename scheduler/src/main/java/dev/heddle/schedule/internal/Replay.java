@@ -27,6 +27,17 @@ final class Replay {
         return stage.withLoops(reordered);
     }
 
+    /** The stage with {@code wanted} among its loops, or among the axes that they were made from. */
+    static StageState including(Stages stages, StageState stage, Axis wanted) {
+        Replay replay = new Replay(stages, stage);
+        if (stage.loops().stream()
+                .flatMap(loop -> loop.axis().lineage(List.of()))
+                .noneMatch(wanted::equals)) {
+            replay.make(wanted);
+        }
+        return stage.withLoops(replay.loops);
+    }
+
     private void makeLoop(Axis axis) {
         if (positionOf(axis) >= 0) {
             return;
@@ -55,7 +66,7 @@ final class Replay {
                 }
                 replace(axis.sources(), List.of(axis));
             }
-            case Axis.Root _, Axis.First _ -> throw new IllegalStateException(stage + " has lost the axis " + axis);
+            case Axis.Root _, Axis.First _, Axis.Digit _ -> throw cannot("it lacks an axis that they run over");
         }
     }
 

@@ -7,41 +7,51 @@ import dev.heddle.ir.internal.index.IndexPrinter;
 import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * One tensor of a schedule, and its loops.
  *
+ * @param types the type of each value in an element. Only the partial results of some reductions have several
  * @param output the output of the fusion that this stage writes, if any
- * @param shared how many of the outermost loops it shares with other stages
- * @param named whether a statement names it, which keeps it from being folded into its consumers
- * @param placed whether a computeAt moved it
  */
 public record StageState(
         String name,
-        DType dtype,
+        List<DType> types,
         Computation computation,
         Domain domain,
         Optional<TensorView> output,
         List<Loop> loops,
-        int shared,
-        boolean named,
-        boolean placed) {
+        Marks marks) {
 
     public StageState {
         loops = List.copyOf(loops);
     }
 
     public StageState withLoops(List<Loop> newLoops) {
-        return new StageState(name, dtype, computation, domain, output, newLoops, shared, named, placed);
+        return new StageState(name, types, computation, domain, output, newLoops, marks);
     }
 
-    StageState sharing(int depth, boolean moved) {
-        return new StageState(
-                name, dtype, computation, domain, output, loops, Math.max(shared, depth), named, placed || moved);
+    StageState computing(Computation newComputation) {
+        return new StageState(name, types, newComputation, domain, output, loops, marks);
     }
 
-    StageState markedNamed() {
-        return new StageState(name, dtype, computation, domain, output, loops, shared, true, placed);
+    StageState marked(UnaryOperator<Marks> change) {
+        return new StageState(name, types, computation, domain, output, loops, change.apply(marks));
+    }
+
+    /** The type of a stage that has one value in an element. */
+    public DType dtype() {
+        return types.getFirst();
+    }
+
+    public int shared() {
+        return marks.shared();
+    }
+
+    /** The combiner of a stage that is a reduction. */
+    public Combiner combiner() {
+        return ((Computation.Reduce) computation).combiner();
     }
 
     public boolean isInput() {
@@ -53,7 +63,7 @@ public record StageState(
     }
 
     public boolean isFolded() {
-        return !named && !isInput() && !isReduction() && output.isEmpty();
+        return !marks.named() && !isInput() && !isReduction() && output.isEmpty();
     }
 
     public boolean reduces(Loop loop) {

@@ -64,6 +64,11 @@ public final class Stages {
         byName.put(stage.name(), stage);
     }
 
+    void insertAfter(String producer, StageState stage) {
+        order.add(order.indexOf(producer) + 1, stage.name());
+        byName.put(stage.name(), stage);
+    }
+
     public Loop newLoop(Axis axis) {
         return new Loop(axis, loopCount++, ParallelType.Serial);
     }

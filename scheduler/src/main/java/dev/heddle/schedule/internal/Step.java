@@ -1,50 +1,71 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.schedule.IntExpr;
+import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Optional;
 
 /** One statement of a schedule. Stages go by name, so that a step can be printed and replayed. */
 public sealed interface Step {
-    String stage();
+    /** A step that is a call on one stage. */
+    sealed interface OnStage extends Step {
+        String stage();
+    }
 
-    record Split(String stage, IntExpr axis, IntExpr factor, boolean inner) implements Step {}
+    /** A step that makes a new stage. */
+    sealed interface Making extends OnStage {
+        String made();
+    }
 
-    record Merge(String stage, IntExpr outer, Optional<IntExpr> inner) implements Step {}
+    record Split(String stage, IntExpr axis, IntExpr factor, boolean inner) implements OnStage {}
 
-    record Reorder(String stage, List<IntExpr> order) implements Step {}
+    record Merge(String stage, IntExpr outer, Optional<IntExpr> inner) implements OnStage {}
 
-    record Factor(String stage, List<IntExpr> axes, String partial) implements Step {}
+    record Reorder(String stage, List<IntExpr> order) implements OnStage {}
 
-    record Place(String stage, String consumer, IntExpr position, boolean bestEffort) implements Step {}
+    record Factor(String stage, List<IntExpr> axes, String made) implements Making {}
 
-    record Parallelize(String stage, IntExpr axis, ParallelType binding) implements Step {}
+    record CacheAfter(String stage, String made) implements Making {}
 
-    record ParallelizeAllLike(String stage) implements Step {}
+    record CacheBefore(String stage, String made) implements Making {}
+
+    record Place(String stage, String consumer, IntExpr position, boolean bestEffort) implements OnStage {}
+
+    record StoreIn(String stage, Memory memory) implements OnStage {}
+
+    record Propagate(String stage) implements OnStage {}
+
+    record Parallelize(String stage, IntExpr axis, ParallelType binding) implements OnStage {}
+
+    record ParallelizeAllLike(String stage) implements OnStage {}
+
+    record InlineMost() implements Step {}
 
     default String print() {
-        return switch (this) {
+        String call = switch (this) {
             case Split split ->
-                "%s.split(%s, %s%s)"
-                        .formatted(stage(), split.axis(), split.factor(), split.inner() ? "" : ", inner=false");
+                "split(%s, %s%s)".formatted(split.axis(), split.factor(), split.inner() ? "" : ", inner=false");
             case Merge merge ->
-                "%s.merge(%s%s)"
+                "merge(%s%s)"
                         .formatted(
-                                stage(),
                                 merge.outer(),
                                 merge.inner().map(inner -> ", " + inner).orElse(""));
-            case Reorder reorder -> "%s.reorder(%s)".formatted(stage(), reorder.order());
-            case Factor factor -> "%s = %s.rFactor(%s)".formatted(factor.partial(), stage(), factor.axes());
+            case Reorder reorder -> "reorder(%s)".formatted(reorder.order());
+            case Factor factor -> "rFactor(%s)".formatted(factor.axes());
+            case CacheAfter _ -> "cacheAfter()";
+            case CacheBefore _ -> "cacheBefore()";
             case Place place ->
-                "%s.computeAt(%s, %s%s)"
-                        .formatted(
-                                stage(),
-                                place.consumer(),
-                                place.position(),
-                                place.bestEffort() ? ", bestEffort=true" : "");
-            case Parallelize bind -> "%s.axis(%s).parallelize(%s)".formatted(stage(), bind.axis(), bind.binding());
-            case ParallelizeAllLike _ -> stage() + ".parallelizeAllLike()";
+                "computeAt(%s, %s%s)"
+                        .formatted(place.consumer(), place.position(), place.bestEffort() ? ", bestEffort=true" : "");
+            case StoreIn store -> "storeIn(%s)".formatted(store.memory());
+            case Propagate _ -> "propagate()";
+            case Parallelize bind -> "axis(%s).parallelize(%s)".formatted(bind.axis(), bind.binding());
+            case ParallelizeAllLike _ -> "parallelizeAllLike()";
+            case InlineMost _ -> "inlineMost()";
         };
+        return (this instanceof Making making ? making.made() + " = " : "")
+                + (this instanceof OnStage on ? on.stage() + "." : "")
+                + call;
     }
 }

@@ -4,8 +4,10 @@ import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.IntExpr;
+import dev.heddle.schedule.Memory;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Carries out one step on a copy of the stages. */
 public final class Stepper {
@@ -21,7 +23,10 @@ public final class Stepper {
 
     public static Stages after(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
         try {
-            Stages after = new Stepper(before.copy(), fusion, parameters).apply(step);
+            Stages after = switch (step) {
+                case Step.InlineMost _ -> Inlining.most(before);
+                case Step.OnStage call -> new Stepper(before.copy(), fusion, parameters).apply(call);
+            };
             Legality.check(after);
             return after;
         } catch (ArithmeticException _) {
@@ -29,11 +34,11 @@ public final class Stepper {
         }
     }
 
-    private Stages apply(Step step) {
+    private Stages apply(Step.OnStage step) {
         StageState stage = name(step.stage());
-        if (stage.isInput() && !(step instanceof Step.Place)) {
+        if (stage.isInput() && !(step instanceof Step.Place) && !(step instanceof Step.CacheAfter)) {
             throw Code.SCHEDULE.error(
-                    "`%s` is an input, which has no loop axes; schedule a tensor that reads it, such as copy(%s)",
+                    "`%s` is an input, which has no loop axes and stays where it is; schedule the copy from %s.cacheAfter()",
                     stage.name(), stage.name());
         }
         switch (step) {
@@ -44,8 +49,12 @@ public final class Stepper {
                 Transforms.merge(
                         stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
             case Step.Reorder reorder -> Transforms.reorder(stages, stage, axes(reorder.order()));
-            case Step.Factor factor -> RFactor.apply(stages, stage, axes(factor.axes()), unused(factor.partial()));
+            case Step.Factor factor -> RFactor.apply(stages, stage, axes(factor.axes()), unused(factor.made()));
             case Step.Parallelize bind -> Bindings.parallelize(stages, stage, axis(bind.axis()), bind.binding());
+            case Step.CacheAfter cache -> Caches.after(stages, stage, unused(cache.made()));
+            case Step.CacheBefore cache -> Caches.before(stages, stage, unused(cache.made()));
+            case Step.StoreIn store -> storeIn(stage, store.memory());
+            case Step.Propagate _ -> Propagation.apply(stages, stage);
             case Step.ParallelizeAllLike _ -> Bindings.parallelizeAllLike(stages, stage);
             case Step.Place place -> {
                 return ComputeAt.apply(
@@ -55,12 +64,21 @@ public final class Stepper {
         return stages;
     }
 
+    private void storeIn(StageState stage, Memory memory) {
+        if (stage.output().isPresent() && memory != Memory.GLOBAL) {
+            throw Code.SCHEDULE.error(
+                    "`%s` is an output, which lives in global memory; use %s.cacheBefore().storeIn(%s)",
+                    stage.name(), stage.name(), memory);
+        }
+        stages.put(stage.marked(marks -> marks.storedIn(Optional.of(memory))));
+    }
+
     private StageState name(String name) {
         if (fusion.tensors().stream()
                 .anyMatch(tensor -> tensor.isScalar() && tensor.name().equals(name))) {
             throw Code.TYPE.error("`%s` is a scalar, and only tensors are scheduled", name);
         }
-        stages.put(stages.get(name).markedNamed());
+        stages.put(stages.get(name).marked(Marks::withName));
         return stages.get(name);
     }
 

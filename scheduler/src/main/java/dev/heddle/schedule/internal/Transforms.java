@@ -14,7 +14,7 @@ final class Transforms {
     private Transforms() {}
 
     static void split(Stages stages, StageState stage, int axis, long factor, boolean inner) {
-        int position = unshared(stage, axis, "split");
+        int position = unshared(stage, axis, "split(" + axis + ", " + factor + ")");
         if (factor < 1) {
             throw Code.SCHEDULE.error(
                     "axis %d of `%s` cannot be split by %d; a factor is 1 or more, as in %s.split(%d, 128)",
@@ -27,16 +27,17 @@ final class Transforms {
     }
 
     static void merge(Stages stages, StageState stage, int outerAxis, Optional<Integer> innerAxis) {
-        int outer = unshared(stage, outerAxis, "merge");
-        int inner = unshared(stage, innerAxis.orElse(outer + 1), "merge");
+        String call = "merge(" + outerAxis + innerAxis.map(axis -> ", " + axis).orElse("") + ")";
+        int outer = unshared(stage, outerAxis, call);
+        int inner = unshared(stage, innerAxis.orElse(outer + 1), call);
         if (outer == inner) {
-            throw Code.AXIS.error("axis %d of `%s` cannot merge with itself; name two axes", outer, stage);
+            throw Code.AXIS.error("axis %d of `%s` cannot merge with itself; %s", outer, stage, mergeThatWorks(stage));
         }
         List<Loop> loops = new ArrayList<>(stage.loops());
         if (stage.reduces(loops.get(outer)) != stage.reduces(loops.get(inner))) {
             throw Code.SCHEDULE.error(
-                    "axes %d and %d of `%s` cannot merge, as only one is a reduction axis; merge axes of one kind",
-                    outer, inner, stage);
+                    "axes %d and %d of `%s` cannot merge, as only one is a reduction axis; %s",
+                    outer, inner, stage, mergeThatWorks(stage));
         }
         Axis merged = new Axis.Merged(loops.get(outer).axis(), loops.get(inner).axis());
         loops.remove(Math.max(outer, inner));
@@ -48,10 +49,23 @@ final class Transforms {
         List<Integer> sources = Positions.permutation(order, stage.loops().size(), "`" + stage + "`");
         for (int position = 0; position < sources.size(); position++) {
             if (sources.get(position) != position) {
-                unshared(stage, position, "reorder");
+                unshared(stage, position, "reorder(" + order + ")");
             }
         }
         stages.put(stage.withLoops(sources.stream().map(stage.loops()::get).toList()));
+    }
+
+    private static String mergeThatWorks(StageState stage) {
+        List<Loop> loops = stage.loops();
+        for (int outer = stage.shared(); outer < loops.size(); outer++) {
+            for (int inner = outer + 1; inner < loops.size(); inner++) {
+                if (stage.reduces(loops.get(outer)) == stage.reduces(loops.get(inner))) {
+                    return "two of one kind can, as in %s.merge(%d, %d)".formatted(stage.name(), outer, inner);
+                }
+            }
+        }
+        return "it has no two of one kind, but one can be cut, as in %s.split(%d, 128)"
+                .formatted(stage.name(), loops.size() - 1);
     }
 
     private static Loop newLoop(Stages stages, StageState stage, Axis axis) {
@@ -63,12 +77,12 @@ final class Transforms {
         return stages.newLoop(axis);
     }
 
-    private static int unshared(StageState stage, int axis, String primitive) {
+    private static int unshared(StageState stage, int axis, String call) {
         int position = Positions.axis(axis, stage.loops().size(), "`" + stage + "`");
         if (position < stage.shared()) {
             throw Code.SCHEDULE.error(
-                    "axis %d of `%s` is a loop shared through computeAt; call %s.%s(...) before the computeAt",
-                    position, stage, stage.name(), primitive);
+                    "axis %d of `%s` is a loop shared through computeAt; before the computeAt, call %s.%s",
+                    position, stage, stage.name(), call);
         }
         return position;
     }

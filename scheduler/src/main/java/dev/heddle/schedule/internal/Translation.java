@@ -10,16 +10,21 @@ import java.util.Map;
  * loops always translate to equal axes.
  */
 final class Translation {
-    private final Map<Axis, Axis> counterparts = new HashMap<>();
+    private final Map<Axis, Axis> counterparts;
     private final Map<Axis, Axis> borrowed = new HashMap<>();
 
-    /** @param from axes of one side, each standing for the axis at the same position in {@code to} */
-    Translation(List<Axis> from, List<Axis> to) {
-        for (int i = 0; i < from.size(); i++) {
-            if (!(to.get(i) instanceof Axis.First)) {
-                counterparts.put(from.get(i), to.get(i));
-            }
-        }
+    Translation(Map<Axis, Axis> counterparts) {
+        this.counterparts = counterparts;
+    }
+
+    static Translation toReader(List<Axis> own, Source.Read read) {
+        return new Translation(Counterparts.of(own, read.at()));
+    }
+
+    static Translation toProducer(List<Axis> own, Source.Read read) {
+        Map<Axis, Axis> reversed = new HashMap<>();
+        Counterparts.of(own, read.at()).forEach((mine, theirs) -> reversed.putIfAbsent(theirs, mine));
+        return new Translation(reversed);
     }
 
     Axis translate(Axis axis) {
@@ -33,7 +38,7 @@ final class Translation {
         return switch (axis) {
             case Axis.Piece piece -> piece.of(translate(piece.split().whole()));
             case Axis.Merged merged -> new Axis.Merged(translate(merged.outer()), translate(merged.inner()));
-            case Axis.Root _, Axis.Borrowed _, Axis.First _ -> borrow(axis);
+            case Axis.Root _, Axis.Borrowed _, Axis.First _, Axis.Digit _ -> borrow(axis);
         };
     }
 

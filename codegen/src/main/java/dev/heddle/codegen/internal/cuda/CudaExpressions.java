@@ -133,7 +133,7 @@ final class CudaExpressions {
                 type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
             case ABS -> call(type.isFloat() ? "fabs" + suffix : helper(Helper.ABS), operands);
             case RELU -> call(helper(type.isFloat() ? Helper.FMAX : Helper.MAX), List.of(a, zero));
-            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW ->
+            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
                 call(apply.operator() + suffix, operands);
             case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case SIGMOID -> call(helper(Helper.SIGMOID), operands);

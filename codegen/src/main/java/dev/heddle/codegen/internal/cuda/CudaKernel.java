@@ -3,6 +3,7 @@ package dev.heddle.codegen.internal.cuda;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
@@ -12,6 +13,7 @@ import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,7 +27,8 @@ final class CudaKernel {
     private final CudaExpressions expressions;
     private final String indexType;
     private final Set<Buffer> copied;
-    private final StringBuilder text = new StringBuilder();
+    private final List<String> text = new ArrayList<>();
+    private final IdentityHashMap<Statement, Integer> positions = new IdentityHashMap<>();
 
     CudaKernel(Kernel kernel, Set<Helper> helpers) {
         this.kernel = kernel;
@@ -39,33 +42,41 @@ final class CudaKernel {
                 .collect(Collectors.toSet());
     }
 
-    String spell() {
+    List<String> spell() {
         header();
         builtIns();
         sharedMemory();
         statements(kernel.body(), 1);
-        return text + "}\n";
+        line(0, "}");
+        return text;
+    }
+
+    /** Where each statement is among the lines that {@link #spell} gave. */
+    IdentityHashMap<Statement, Integer> positions() {
+        return positions;
     }
 
     private void header() {
+        // The second bound has the compiler use few enough registers for all the blocks to be resident.
+        String resident = kernel.isCooperative() ? ", " + kernel.residentBlocks() : "";
         line(
                 0,
                 "// Launch: grid " + dimensions(ParallelType.BLOCKS) + ", block " + dimensions(ParallelType.THREADS)
-                        + ".");
+                        + (kernel.isCooperative() ? ", cooperative." : "."));
         if (!kernel.facts().isEmpty()) {
             line(0, "// Specialised on: " + String.join("; ", kernel.facts()) + ".");
         }
         line(
                 0,
                 "extern \"C\" __global__ void __launch_bounds__("
-                        + kernel.geometry().threads() + ") " + signature.name() + "(");
+                        + kernel.geometry().threads() + resident + ") " + signature.name() + "(");
         List<String> parameters = new ArrayList<>();
         signature.pointers().forEach(buffer -> parameters.add(pointerType(buffer) + " " + names.of(buffer.name())));
         signature
                 .scalars()
                 .forEach(scalar -> parameters.add(CudaTypes.name(scalar.type()) + " " + names.of(scalar.name())));
         signature.extents().forEach(extent -> parameters.add(indexType + " " + names.of(extent)));
-        line(2, String.join(",\n    ", parameters) + ") {");
+        line(2, String.join(",\n", parameters) + ") {");
     }
 
     private String dimensions(List<ParallelType> dimensions) {
@@ -74,11 +85,12 @@ final class CudaKernel {
                 .collect(Collectors.joining(", ", "(", ")"));
     }
 
-    private static String pointerType(Buffer buffer) {
+    /** {@code __restrict__} would let the compiler move a load of what another thread writes above the barrier. */
+    private String pointerType(Buffer buffer) {
         String element = CudaTypes.name(buffer.type());
         return switch (buffer.kind()) {
             case INPUT -> "const " + element + "* __restrict__";
-            case OUTPUT, SCRATCH, THREAD_SCRATCH -> element + "* __restrict__";
+            case OUTPUT, SCRATCH, THREAD_SCRATCH -> element + (kernel.isCooperative() ? "*" : "* __restrict__");
             case BLOCK_SCRATCH, SHARED, REGISTERS -> element + "*";
             case EXCHANGE -> "volatile " + element + "*";
             case ZEROED -> "unsigned*";
@@ -104,21 +116,25 @@ final class CudaKernel {
     }
 
     private void sharedMemory() {
-        List<Buffer> buffers = kernel.buffers(kind -> kind == Buffer.Kind.SHARED);
-        if (signature.dynamicSharedBytes() == 0) {
-            buffers.forEach(buffer -> line(1, "__shared__ " + declarator(buffer) + ";  // " + buffer.reason()));
+        SharedLayout layout = SharedLayout.of(kernel);
+        boolean dynamic = signature.dynamicSharedBytes() > 0;
+        if (!dynamic && !layout.isReused()) {
+            layout.offsets()
+                    .keySet()
+                    .forEach(buffer -> line(1, "__shared__ " + declarator(buffer) + ";  // " + buffer.reason()));
             return;
         }
-        line(1, "extern __shared__ __align__(16) unsigned char heddle_shared[];");
-        long offset = 0;
-        for (Buffer buffer : buffers) {
+        line(
+                1,
+                (dynamic ? "extern " : "") + "__shared__ __align__(16) unsigned char heddle_shared["
+                        + (dynamic ? "" : layout.bytes()) + "];");
+        layout.offsets().forEach((buffer, offset) -> {
             String type = CudaTypes.name(buffer.type());
             String start = "reinterpret_cast<" + type + "*>(heddle_shared + " + offset + ")";
             String name = names.of(buffer.name());
             String declaration = CudaExpressions.isScalar(buffer) ? "& " + name + " = *" : "* " + name + " = ";
             line(1, type + declaration + start + ";  // " + buffer.reason());
-            offset += CudaSignature.paddedBytes(buffer);
-        }
+        });
     }
 
     private String declarator(Buffer buffer) {
@@ -131,6 +147,7 @@ final class CudaKernel {
             if (statement instanceof Statement.For loop && loop.binding() != ParallelType.Serial) {
                 line(depth, "#pragma unroll");
             }
+            positions.put(statement, text.size());
             line(depth, head(statement));
             if (!statement.body().isEmpty()) {
                 statements(statement.body(), depth + 1);
@@ -141,7 +158,7 @@ final class CudaKernel {
 
     private String head(Statement statement) {
         return switch (statement) {
-            case Statement.Declare(Buffer buffer) -> declarator(buffer) + (copied.contains(buffer) ? ";" : " = {};");
+            case Statement.Declare(Buffer buffer) -> declarator(buffer) + " = {};";
             case Statement.Let(String name, Value value) ->
                 "const " + CudaTypes.name(value.type()) + " " + names.of(name) + " = " + expressions.value(value) + ";";
             case Statement.LetIndex(String name, Index value) ->
@@ -159,6 +176,7 @@ final class CudaKernel {
                         .formatted(names.of(loop.variable().name()), loop.first());
             case Statement.If branch -> branch(branch.guards());
             case Statement.Barrier(String reason) -> "__syncthreads();  // " + reason;
+            case Statement.GridBarrier(String reason) -> "cooperative_groups::this_grid().sync();  // " + reason;
             case Statement.Fence _ -> "__threadfence();";
             case Statement.BlockReduce _, Statement.Elect _ ->
                 throw new IllegalArgumentException("not expanded: " + statement);
@@ -193,6 +211,6 @@ final class CudaKernel {
     }
 
     private void line(int depth, String content) {
-        text.append("  ".repeat(depth)).append(content).append('\n');
+        content.lines().forEach(part -> text.add("  ".repeat(depth) + part));
     }
 }

@@ -19,7 +19,7 @@ final class CudaNames {
             virtual void volatile wchar_t while xor xor_eq
             threadIdx blockIdx blockDim gridDim warpSize atomicInc float2 float4 uint2 uint4
             exp expf log logf sqrt sqrtf rsqrt rsqrtf tanh tanhf erf erff sin sinf cos cosf floor floorf ceil ceilf
-            fabs fabsf fmod fmodf pow powf
+            cooperative_groups fma fmaf fabs fabsf fmod fmodf pow powf
             errno linux unix i386 stdin stdout stderr math_errhandling
             """.strip().split("\\s+"));
 
@@ -38,11 +38,6 @@ final class CudaNames {
             return name;
         }
         return spelled.computeIfAbsent(name, _ -> Names.claim(altered(name), taken));
-    }
-
-    /** A name for something that the emitter itself declares. */
-    String fresh(String wanted) {
-        return Names.claim(wanted, taken);
     }
 
     private static String altered(String name) {

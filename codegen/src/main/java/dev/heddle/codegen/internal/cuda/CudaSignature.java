@@ -2,6 +2,7 @@ package dev.heddle.codegen.internal.cuda;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import java.util.List;
@@ -11,8 +12,6 @@ import java.util.Set;
 public record CudaSignature(Kernel kernel) {
     /** More than this has to be dynamic shared memory, which the host opts in to. */
     private static final int STATIC_SHARED_BYTES = 48 * 1024;
-
-    private static final int ALIGNMENT = 16;
 
     public String name() {
         return new CudaNames(Set.of()).of(kernel.name());
@@ -39,13 +38,7 @@ public record CudaSignature(Kernel kernel) {
 
     /** The bytes of dynamic shared memory, which is 0 if everything fits the static kind. */
     public long dynamicSharedBytes() {
-        long total = kernel.buffers(kind -> kind == Buffer.Kind.SHARED).stream()
-                .mapToLong(CudaSignature::paddedBytes)
-                .sum();
+        long total = SharedLayout.of(kernel).bytes();
         return total > STATIC_SHARED_BYTES ? total : 0;
-    }
-
-    static long paddedBytes(Buffer buffer) {
-        return Math.ceilDiv(buffer.bytes(), ALIGNMENT) * ALIGNMENT;
     }
 }

@@ -1,26 +1,37 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.DType;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A flat array. Its name is unique in the program.
+ * A flat array. Its name is unique in the program, and is what makes two equal.
  *
  * @param size in elements; for registers, of one thread, and for shared memory, of one block
+ * @param offset where planning put it in shared memory, in which case it may overlap buffers that are dead by then
+ * @param exchanged whether one thread of a block may read what another wrote
  * @param reason why it exists and lives where it does
  * @param unwritten what an element is before anything writes it, for a finding to quote
  */
-public record Buffer(String name, DType type, Kind kind, long size, String reason, String unwritten) {
+public record Buffer(
+        String name,
+        DType type,
+        Kind kind,
+        long size,
+        OptionalLong offset,
+        boolean exchanged,
+        String reason,
+        String unwritten) {
     public enum Kind {
         INPUT,
         OUTPUT,
-        /** Global memory that starts with any contents, and that one kernel writes for later ones. */
+        /** Global memory that starts with any contents, for readers after a barrier across the grid or in later kernels. */
         SCRATCH,
         /** Scratch in which each block has a part of its own. */
         BLOCK_SCRATCH,
         /** Scratch in which each thread has a part of its own. */
         THREAD_SCRATCH,
-        /** Scratch that other blocks of the same launch read, so its accesses are volatile. */
+        /** Scratch that the block that wins an election reads, so its accesses are volatile. */
         EXCHANGE,
         /** Ticket counters: cleared once, and left cleared by each launch. */
         ZEROED,
@@ -33,11 +44,25 @@ public record Buffer(String name, DType type, Kind kind, long size, String reaso
     }
 
     public static Buffer of(String name, DType type, Kind kind, long size, String reason) {
-        return new Buffer(name, type, kind, size, reason, "an element of `" + name + "` that was never written");
+        return new Buffer(
+                name, type, kind, size, OptionalLong.empty(), kind == Kind.SHARED, reason, neverWritten(name));
+    }
+
+    public static String neverWritten(String tensor) {
+        return "an element of `" + tensor + "` that was never written";
     }
 
     public long bytes() {
         return Math.multiplyExact(size, type.bytes());
+    }
+
+    /** Whether this is another buffer in some of the same memory. */
+    public boolean overlaps(Buffer other) {
+        return !equals(other)
+                && offset.isPresent()
+                && other.offset.isPresent()
+                && offset.getAsLong() < other.offset.getAsLong() + other.bytes()
+                && other.offset.getAsLong() < offset.getAsLong() + bytes();
     }
 
     @Override

@@ -6,10 +6,12 @@ import java.util.stream.Stream;
 
 /** One condition of an {@link Statement.If}, with the reason that it is there. */
 public record Guard(Kind kind, Condition condition, String reason) {
-    /** The three questions that predicate analysis keeps apart. */
+    /** The questions that predicate analysis keeps apart. */
     public enum Kind {
         /** Is this trip a real element? */
         BOUNDS,
+        /** Is this trip a real term of a reduction? It is a bound that would matter even with no memory behind it. */
+        TERM,
         /** Does this block hold a valid value? */
         OWNERSHIP,
         /** Of those that would do the same thing, is this the one that does? */

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * @param names every name in use in the program, so that a pass can make new ones
  * @param facts what the body assumes about the sizes
  * @param wide whether indices need 64 bits
+ * @param residentBlocks for a cooperative launch, how many blocks each multiprocessor must hold; otherwise 0
  */
 public record Kernel(
         String name,
@@ -30,7 +31,8 @@ public record Kernel(
         List<Value.Ref> scalars,
         Set<String> names,
         List<String> facts,
-        boolean wide) {
+        boolean wide,
+        int residentBlocks) {
 
     public Kernel withBody(List<Statement> newBody) {
         return with(newBody, names, List.of());
@@ -39,7 +41,20 @@ public record Kernel(
     public Kernel with(List<Statement> newBody, Set<String> newNames, Collection<String> moreFacts) {
         List<String> allFacts =
                 Stream.concat(facts.stream(), moreFacts.stream()).distinct().toList();
-        return new Kernel(name, geometry, List.copyOf(newBody), sizes, scalars, Set.copyOf(newNames), allFacts, wide);
+        return new Kernel(
+                name,
+                geometry,
+                List.copyOf(newBody),
+                sizes,
+                scalars,
+                Set.copyOf(newNames),
+                allFacts,
+                wide,
+                residentBlocks);
+    }
+
+    public boolean isCooperative() {
+        return residentBlocks > 0;
     }
 
     public long size(String symbol) {

@@ -53,10 +53,12 @@ final class KernelPrinter {
             case Statement.If branch ->
                 branch.guards().stream().map(KernelPrinter::print).collect(Collectors.joining(" and ", "if ", ""));
             case Statement.Barrier barrier -> "barrier  # " + barrier.reason();
+            case Statement.GridBarrier barrier -> "grid barrier  # " + barrier.reason();
             case Statement.Fence _ -> "fence";
             case Statement.BlockReduce reduce ->
-                "block " + reduce.reduction() + " " + at(reduce.buffer(), reduce.index()) + " over "
-                        + reduce.dimensions();
+                "block " + reduce.combiner() + " "
+                        + reduce.running().stream().map(KernelPrinter::print).collect(Collectors.joining(", "))
+                        + " over " + reduce.dimensions();
             case Statement.Elect elect ->
                 elect.flag().name() + " = elect last of " + elect.count() + " at "
                         + at(elect.counters(), elect.index());

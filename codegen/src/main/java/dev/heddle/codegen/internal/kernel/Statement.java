@@ -1,10 +1,11 @@
 package dev.heddle.codegen.internal.kernel;
 
-import dev.heddle.ir.Reduction;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Combiner;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What each thread does. A kernel comes in two forms: the collective one has {@link BlockReduce} and {@link Elect},
@@ -40,6 +41,9 @@ public sealed interface Statement {
 
     record Barrier(String reason) implements Statement {}
 
+    /** Waits for every thread of every block, and then sees all that they wrote. It needs a cooperative launch. */
+    record GridBarrier(String reason) implements Statement {}
+
     /** Makes this thread's earlier writes visible to the whole device. */
     record Fence() implements Statement {}
 
@@ -48,11 +52,22 @@ public sealed interface Statement {
      * threads are cut into groups of {@code group}; each group is folded in half until one value is left, the upper
      * half onto the lower, starting from a power of two; then the groups are combined from first to last.
      */
-    record BlockReduce(Buffer buffer, Index index, Reduction reduction, List<ParallelType> dimensions, int group)
+    record BlockReduce(List<Value.Load> running, Combiner combiner, List<ParallelType> dimensions, int group)
             implements Statement {}
 
     /** Sets {@code flag} in the last of {@code count} blocks to arrive, which then sees all that the others wrote. */
     record Elect(Buffer flag, Buffer counters, Index index, Index count) implements Statement {}
+
+    /** Writes the element that {@code place} would read. */
+    static Statement store(Value.Load place, Value value) {
+        return new Store(place.buffer(), place.index(), value);
+    }
+
+    static List<Statement> stores(List<Value.Load> places, List<? extends Value> values) {
+        return IntStream.range(0, places.size())
+                .mapToObj(part -> store(places.get(part), values.get(part)))
+                .toList();
+    }
 
     /** The statements under these guards, or as they are if there are none. */
     static List<Statement> guarded(List<Guard> guards, List<Statement> body) {

@@ -7,12 +7,12 @@ import dev.heddle.codegen.internal.kernel.Statement.Declare;
 import dev.heddle.codegen.internal.kernel.Statement.Elect;
 import dev.heddle.codegen.internal.kernel.Statement.Fence;
 import dev.heddle.codegen.internal.kernel.Statement.For;
+import dev.heddle.codegen.internal.kernel.Statement.GridBarrier;
 import dev.heddle.codegen.internal.kernel.Statement.Halving;
 import dev.heddle.codegen.internal.kernel.Statement.If;
 import dev.heddle.codegen.internal.kernel.Statement.Let;
 import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
-import dev.heddle.ir.Reduction;
 import dev.heddle.ir.internal.index.Index;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +34,17 @@ public final class Statements {
         return switch (statement) {
             case Let let -> let.value().parts();
             case Store store -> store.value().parts();
-            case Declare _, LetIndex _, Copy _, For _, Halving _, If _, Barrier _, Fence _, BlockReduce _, Elect _ ->
-                Stream.empty();
+            case Declare _,
+                    LetIndex _,
+                    Copy _,
+                    For _,
+                    Halving _,
+                    If _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    BlockReduce _,
+                    Elect _ -> Stream.empty();
         };
     }
 
@@ -48,6 +57,16 @@ public final class Statements {
             return index;
         });
         return Stream.concat(found.stream(), Stream.of(extent));
+    }
+
+    /** Each load and store in a statement itself, as the load that would read the same element. */
+    public static Stream<Value.Load> accesses(Statement statement) {
+        Stream<Value> stored = statement instanceof Store store
+                ? Stream.of(new Value.Load(store.buffer(), store.index()))
+                : Stream.empty();
+        return Stream.concat(values(statement), stored)
+                .filter(Value.Load.class::isInstance)
+                .map(Value.Load.class::cast);
     }
 
     /** The buffers that a statement itself reads. */
@@ -65,9 +84,9 @@ public final class Statements {
                             Value.Shuffle _ -> Stream.empty();
                 });
             case Copy copy -> Stream.of(copy.from());
-            case BlockReduce reduce -> Stream.of(reduce.buffer());
+            case BlockReduce reduce -> reduce.running().stream().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.counters());
-            case Declare _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _ -> Stream.empty();
+            case Declare _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
         };
     }
 
@@ -76,9 +95,10 @@ public final class Statements {
         return switch (statement) {
             case Store store -> Stream.of(store.buffer());
             case Copy copy -> Stream.of(copy.to());
-            case BlockReduce reduce -> Stream.of(reduce.buffer());
+            case BlockReduce reduce -> reduce.running().stream().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.flag());
-            case Declare _, Let _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _ -> Stream.empty();
+            case Declare _, Let _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _, GridBarrier _ ->
+                Stream.empty();
         };
     }
 
@@ -94,7 +114,16 @@ public final class Statements {
             case For loop -> new For(loop.variable(), loop.binding(), body);
             case Halving loop -> new Halving(loop.variable(), body);
             case If branch -> new If(branch.guards(), body);
-            case Declare _, Let _, LetIndex _, Store _, Copy _, Barrier _, Fence _, BlockReduce _, Elect _ -> statement;
+            case Declare _,
+                    Let _,
+                    LetIndex _,
+                    Store _,
+                    Copy _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    BlockReduce _,
+                    Elect _ -> statement;
         };
     }
 
@@ -103,8 +132,17 @@ public final class Statements {
         return switch (statement) {
             case Let let -> new Let(let.name(), withValues(let.value(), change));
             case Store store -> new Store(store.buffer(), store.index(), withValues(store.value(), change));
-            case Declare _, LetIndex _, Copy _, For _, Halving _, If _, Barrier _, Fence _, BlockReduce _, Elect _ ->
-                statement;
+            case Declare _,
+                    LetIndex _,
+                    Copy _,
+                    For _,
+                    Halving _,
+                    If _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    BlockReduce _,
+                    Elect _ -> statement;
         };
     }
 
@@ -138,11 +176,17 @@ public final class Statements {
                 new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
             case If(List<Guard> guards, List<Statement> body) ->
                 new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
-            case BlockReduce(Buffer buffer, Index index, Reduction reduction, var dimensions, int group) ->
-                new BlockReduce(buffer, change.apply(index), reduction, dimensions, group);
+            case BlockReduce reduce ->
+                new BlockReduce(
+                        reduce.running().stream()
+                                .map(part -> new Value.Load(part.buffer(), change.apply(part.index())))
+                                .toList(),
+                        reduce.combiner(),
+                        reduce.dimensions(),
+                        reduce.group());
             case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
                 new Elect(flag, counters, change.apply(index), change.apply(count));
-            case Declare _, Let _, For _, Halving _, Barrier _, Fence _ -> statement;
+            case Declare _, Let _, For _, Halving _, Barrier _, Fence _, GridBarrier _ -> statement;
         };
         return withValues(own, value -> switch (value) {
             case Value.OfIndex(Index index) -> new Value.OfIndex(change.apply(index));

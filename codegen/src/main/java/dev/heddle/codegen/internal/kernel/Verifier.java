@@ -86,6 +86,11 @@ public final class Verifier {
                         divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
             case Statement.Barrier _, Statement.BlockReduce _, Statement.Elect _ ->
                 require(statement, !divergent, "some threads of the block may not get here");
+            case Statement.GridBarrier _ ->
+                require(
+                        statement,
+                        kernel.isCooperative() && kernel.body().contains(statement),
+                        "not all blocks may get here");
             case Statement.Fence _ -> {}
         }
     }

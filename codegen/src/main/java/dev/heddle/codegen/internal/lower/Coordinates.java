@@ -46,7 +46,7 @@ final class Coordinates {
             return;
         }
         switch (axis) {
-            case Axis.Root _, Axis.Borrowed _, Axis.First _ -> {}
+            case Axis.Root _, Axis.Borrowed _, Axis.First _, Axis.Digit _ -> {}
             case Axis.Piece piece -> {
                 Axis.Split split = piece.split();
                 Index outer = known.get(split.outer());
@@ -81,6 +81,12 @@ final class Coordinates {
             }
             case Axis.Merged merged ->
                 along(merged.outer()).times(indices.extent(merged.inner())).plus(along(merged.inner()));
+            case Axis.Digit digit -> {
+                List<Index> lower = digit.radices()
+                        .subList(digit.place() + 1, digit.radices().size());
+                Index upper = along(digit.whole()).div(Index.product(lower));
+                yield digit.place() == 0 ? upper : upper.mod(digit.extent());
+            }
             case Axis.Root _, Axis.Borrowed _ -> throw new IllegalArgumentException("no loop runs over " + axis);
         };
     }
@@ -102,10 +108,11 @@ final class Coordinates {
                                 && piece.split().whole().equals(axis)
                         ? Stream.of(piece.split().factor())
                         : Stream.empty())
+                .filter(factor -> !axis.extent().isConstant() || axis.extent().constant() % factor != 0)
                 .findFirst()
                 .map(factor ->
                         factor + (axis.extent().isConstant() ? " does" : " may") + " not divide " + axis.extent())
-                .orElse("the launch is wider than " + axis.extent());
+                .orElse("the loops or the launch run past " + axis.extent());
     }
 
     /** Whether this is the first of the trips that recompute one element. */

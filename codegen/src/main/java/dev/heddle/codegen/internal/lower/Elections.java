@@ -21,13 +21,13 @@ final class Elections {
     /** @param reduction the first of the reductions that it serves */
     record Election(String reduction, Buffer flag, Statement.Elect statement) {}
 
-    private final Map<List<Set<ParallelType>>, Election> byPath = new HashMap<>();
+    private final Map<Phase, Election> byPhase = new HashMap<>();
 
     Elections(KernelPlan plan, GlobalBuffers globals) {
         Geometry geometry = plan.geometry();
         for (Job job : plan.jobs()) {
             List<Set<ParallelType>> path = job.phase().elections();
-            if (!path.isEmpty() && !byPath.containsKey(path)) {
+            if (!path.isEmpty() && !byPhase.containsKey(job.phase())) {
                 List<ParallelType> apart = ParallelType.BLOCKS.stream()
                         .filter(dimension -> !job.phase().isElectedAlong(dimension))
                         .toList();
@@ -45,7 +45,7 @@ final class Elections {
                         "whether this block finished its part of " + job.name() + " last");
                 var elect = new Statement.Elect(
                         flag, counters, geometry.linearIndex(apart), geometry.count(path.getLast()));
-                byPath.put(path, new Election(job.name(), flag, elect));
+                byPhase.put(job.phase(), new Election(job.name(), flag, elect));
             }
         }
     }
@@ -53,8 +53,7 @@ final class Elections {
     /** The elections that a block must have won to run this phase, outermost first. */
     List<Election> before(Phase phase) {
         return IntStream.rangeClosed(1, phase.elections().size())
-                .mapToObj(length ->
-                        Objects.requireNonNull(byPath.get(phase.elections().subList(0, length))))
+                .mapToObj(length -> Objects.requireNonNull(byPhase.get(phase.upTo(length))))
                 .toList();
     }
 

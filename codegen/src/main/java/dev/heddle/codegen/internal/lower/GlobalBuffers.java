@@ -17,12 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The names and the global memory that a program's kernels have in common. */
 public final class GlobalBuffers {
     private final Signature signature;
     private final Set<String> names;
-    private final Map<String, Buffer> byStage = new HashMap<>();
+    private final Map<String, List<Buffer>> byStage = new HashMap<>();
     private final List<Buffer> scratch = new ArrayList<>();
     private final Map<TensorView, Buffer> inputs = new LinkedHashMap<>();
     private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
@@ -34,28 +35,39 @@ public final class GlobalBuffers {
         plans.forEach(plan -> plan.jobs().forEach(job -> names.add(job.name())));
         for (StageState stage : schedule.stages().all()) {
             if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
-                inputs.put(input, publish(stage, Buffer.Kind.INPUT, "an input"));
+                inputs.put(input, publish(stage, Buffer.Kind.INPUT, "an input").getFirst());
             }
-            stage.output().ifPresent(output -> outputs.put(output, publish(stage, Buffer.Kind.OUTPUT, "an output")));
+            stage.output()
+                    .ifPresent(output -> outputs.put(
+                            output,
+                            publish(stage, Buffer.Kind.OUTPUT, "an output").getFirst()));
         }
         for (KernelPlan plan : plans) {
             plan.jobs().stream()
                     .filter(job -> job.published() && job.stage().output().isEmpty())
-                    .forEach(job -> scratch.add(publish(job.stage(), Buffer.Kind.SCRATCH, "a later kernel reads it")));
+                    .forEach(job -> scratch.addAll(publish(job.stage(), Buffer.Kind.SCRATCH, "other blocks read it")));
         }
     }
 
-    private Buffer publish(StageState stage, Buffer.Kind kind, String reason) {
+    private List<Buffer> publish(StageState stage, Buffer.Kind kind, String reason) {
         long size = Index.product(
                         stage.domain().own().stream().map(Axis::extent).toList())
                 .evaluate(signature::size);
-        Buffer buffer = Buffer.of(stage.name(), stage.dtype(), kind, size, reason);
-        byStage.put(stage.name(), buffer);
-        return buffer;
+        List<Buffer> parts = IntStream.range(0, stage.types().size())
+                .mapToObj(part ->
+                        Buffer.of(partName(stage.name(), part), stage.types().get(part), kind, size, reason))
+                .toList();
+        byStage.put(stage.name(), parts);
+        return parts;
     }
 
-    /** The row-major buffer of an input, or of a published stage. */
-    Buffer of(String stage) {
+    /** The name for one value of an element. A second one is the position that a search carries along. */
+    String partName(String name, int part) {
+        return part == 0 ? name : claim(name + "_at");
+    }
+
+    /** The row-major buffers of an input, or of a published stage. */
+    List<Buffer> of(String stage) {
         return Objects.requireNonNull(byStage.get(stage), stage);
     }
 

@@ -1,18 +1,17 @@
 package dev.heddle.codegen.internal.lower;
 
+import dev.heddle.codegen.internal.kernel.Combining;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.DType;
-import dev.heddle.ir.Reduction;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Alignment;
+import dev.heddle.schedule.internal.Combiner;
 import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.Edge;
-import dev.heddle.schedule.internal.plan.Geometry;
-import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,18 +19,19 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The statements of one job: each trip, and for a reduction what comes before and after its loops. */
 final class JobBuilder {
     private static final int WARP = 32;
 
+    final Job job;
     private final KernelBuilder kernel;
-    private final Job job;
     private final StageState stage;
     private final Predicates predicates;
-    private final Optional<LocalBuffer> home;
-    private final Optional<LocalBuffer> accumulator;
+    private final Optional<LocalValues> home;
+    private final Optional<LocalValues> accumulator;
 
     JobBuilder(KernelBuilder kernel, Job job, Predicates predicates) {
         this.kernel = kernel;
@@ -39,36 +39,41 @@ final class JobBuilder {
         this.stage = job.stage();
         this.predicates = predicates;
         this.home = job.home()
-                .map(place -> kernel.allocate(
-                        job.published() ? kernel.globals.claim(job.name() + "_local") : job.name(), job, place));
+                .map(place -> new LocalValues(
+                        job.published() ? name("_local") : job.name(), stage.types(), job, place, kernel));
         // A result that stays in registers, and needs no rounding, can add up where it will be read.
-        Optional<LocalBuffer> inPlace = home.filter(local -> local.home().kind() == Home.Kind.REGISTERS
-                && stage.dtype() == stage.dtype().computeType());
         this.accumulator = job.accumulator()
-                .map(place -> inPlace.orElseGet(
-                        () -> kernel.allocate(kernel.globals.claim(job.name() + "_acc"), job, place)));
+                .map(place -> home.filter(local -> local.isInRegisters()
+                                && stage.types().equals(stage.combiner().types()))
+                        .orElseGet(() ->
+                                new LocalValues(name("_acc"), stage.combiner().types(), job, place, kernel)));
     }
 
-    /** How another job of this kernel reads an element. */
+    private String name(String suffix) {
+        return kernel.globals.claim(job.name() + suffix);
+    }
+
+    /** How another job of this kernel reads an element from its home. */
     Value load(StageState reader, Source.Read read, Coordinates at) {
         Alignment alignment = Edge.of(stage, reader, read).alignment();
-        LocalBuffer local = home.orElseThrow();
-        return new Value.Load(local.buffer(), local.address(axis -> at.along(alignment.inReader(axis))));
+        return home.orElseThrow().at(axis -> at.along(alignment.inReader(axis))).get(read.part());
     }
 
     /** What comes just before the job's loop at this depth. */
     List<Statement> before(int depth) {
         List<Statement> statements = Stream.concat(home.stream(), accumulator.stream())
                 .distinct()
-                .flatMap(local -> local.declarationAt(depth))
+                .flatMap(local -> local.declarationsAt(depth))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (accumulatesFrom(depth)) {
+            Combiner combiner = stage.combiner();
+            List<Value.Constant> identity = IntStream.range(0, combiner.types().size())
+                    .mapToObj(part -> new Value.Constant(
+                            combiner.types().get(part), combiner.identity().get(part)))
+                    .toList();
             // Not under the bounds guard: a thread with no element still joins the reduction, with the identity.
-            statements.addAll(forEachElement(at -> {
-                DType type = stage.dtype().computeType();
-                Value identity = new Value.Constant(type, reduction().identity(type));
-                return Statement.guarded(predicates.blocks(), List.of(store(running(at), identity)));
-            }));
+            statements.addAll(forEachElement(
+                    at -> Statement.guarded(predicates.blocks(), Statement.stores(running(at), identity))));
         }
         return statements;
     }
@@ -78,13 +83,31 @@ final class JobBuilder {
             return List.of();
         }
         Coordinates at = Coordinates.ofTrip(stage, kernel.indices);
-        BodyBuilder body = new BodyBuilder(kernel::nameValue, read -> kernel.read(stage, read, at));
-        Value value = body.build(job.task().body());
-        if (!stage.isReduction()) {
-            return results(at, body, value);
+        BodyBuilder body = new BodyBuilder(kernel::nameValue, at, read -> kernel.read(job, read, at));
+        List<Value> values = body.build(job.task());
+        List<Statement> statements = new ArrayList<>(body.lets());
+        if (stage.computation() instanceof Computation.Reduce reduce) {
+            statements.addAll(
+                    reduce.ofProducts()
+                            ? addProduct(running(at).getFirst(), values)
+                            : Combining.into(running(at), reduce.combiner(), values, kernel.globals::claim));
+            return Statement.guarded(predicates.trip(at, Coordinates.ofElement(stage, kernel.indices)), statements);
         }
-        body.lets().add(store(running(at), new Value.Apply(reduction().combiner(), running(at), value)));
-        return Statement.guarded(predicates.trip(at), body.lets());
+        statements.addAll(Statement.stores(home.isPresent() ? element(at) : published(at), values));
+        return home.isPresent()
+                ? thenPublish(Statement.guarded(predicates.element(at), statements), at, element(at))
+                : Statement.guarded(predicates.publication(at), statements);
+    }
+
+    /** The language lets matmul fuse its multiply and add. It always does, so no schedule changes that. */
+    private static List<Statement> addProduct(Value.Load sum, List<Value> factors) {
+        Value a = factors.getFirst();
+        Value b = factors.getLast();
+        return List.of(Statement.store(
+                sum,
+                sum.type().isFloat()
+                        ? new Value.Apply(Pointwise.FMA, a, b, sum)
+                        : new Value.Apply(Pointwise.ADD, sum, new Value.Apply(Pointwise.MUL, a, b))));
     }
 
     /** What comes just after the job's loop at this depth. */
@@ -93,38 +116,31 @@ final class JobBuilder {
             return List.of();
         }
         return forEachElement(at -> {
-            Value total = Value.convert(running(at), stage.dtype());
+            List<Value.Load> running = running(at);
+            int dropped = running.size() - stage.types().size();
+            List<Value> results = IntStream.range(0, stage.types().size())
+                    .mapToObj(part -> Value.convert(
+                            running.get(dropped + part), stage.types().get(part)))
+                    .toList();
             List<Statement> statements =
-                    new ArrayList<>(Statement.guarded(predicates.blocks(), acrossThreads(running(at))));
+                    new ArrayList<>(Statement.guarded(predicates.blocks(), acrossThreads(running)));
             if (home.isPresent() && !home.equals(accumulator)) {
-                statements.addAll(Statement.guarded(predicates.element(at), List.of(store(element(at), total))));
+                statements.addAll(Statement.guarded(predicates.element(at), Statement.stores(element(at), results)));
             }
-            if (job.published()) {
-                statements.addAll(Statement.guarded(predicates.publication(at), List.of(publish(at, total))));
-            }
-            return statements;
+            return thenPublish(statements, at, results);
         });
     }
 
-    private List<Statement> results(Coordinates at, BodyBuilder body, Value value) {
-        List<Statement> statements = body.lets();
-        if (home.isEmpty()) {
-            statements.add(publish(at, value));
-            return Statement.guarded(predicates.publication(at), statements);
-        }
-        statements.add(store(element(at), value));
-        List<Statement> result = new ArrayList<>(Statement.guarded(predicates.element(at), statements));
+    private List<Statement> thenPublish(List<Statement> first, Coordinates at, List<? extends Value> values) {
+        List<Statement> statements = new ArrayList<>(first);
         if (job.published()) {
-            result.addAll(Statement.guarded(predicates.publication(at), List.of(publish(at, element(at)))));
+            statements.addAll(Statement.guarded(predicates.publication(at), Statement.stores(published(at), values)));
         }
-        return result;
+        return statements;
     }
 
-    private List<Statement> acrossThreads(Value.Load running) {
-        Geometry geometry = kernel.geometry;
-        List<ParallelType> launched = ParallelType.THREADS.stream()
-                .filter(dimension -> geometry.size(dimension) > 1)
-                .toList();
+    private List<Statement> acrossThreads(List<Value.Load> running) {
+        List<ParallelType> launched = kernel.geometry.launchedThreads();
         List<ParallelType> reduced = launched.stream()
                 .filter(dimension ->
                         stage.boundTo(dimension).filter(stage::reduces).isPresent())
@@ -132,10 +148,10 @@ final class JobBuilder {
         if (reduced.isEmpty()) {
             return List.of();
         }
-        int count = (int) geometry.count(reduced).constant();
+        int count = (int) kernel.geometry.count(reduced).constant();
         // Rows that are whole warps are folded a warp at a time, which is what shuffles can do.
         int group = count % WARP == 0 && launched.subList(0, reduced.size()).equals(reduced) ? WARP : count;
-        return List.of(new Statement.BlockReduce(running.buffer(), running.index(), reduction(), reduced, group));
+        return List.of(new Statement.BlockReduce(running, stage.combiner(), reduced, group));
     }
 
     private List<Statement> forEachElement(Function<Coordinates, List<Statement>> body) {
@@ -151,27 +167,15 @@ final class JobBuilder {
         return job.accumulator().filter(place -> place.depth() == depth).isPresent();
     }
 
-    private Reduction reduction() {
-        return ((Computation.Reduce) stage.computation()).reduction();
+    private List<Value.Load> running(Coordinates at) {
+        return accumulator.orElseThrow().at(at::along);
     }
 
-    private Value.Load running(Coordinates at) {
-        return own(accumulator.orElseThrow(), at);
+    private List<Value.Load> element(Coordinates at) {
+        return home.orElseThrow().at(at::along);
     }
 
-    private Value.Load element(Coordinates at) {
-        return own(home.orElseThrow(), at);
-    }
-
-    private static Value.Load own(LocalBuffer local, Coordinates at) {
-        return new Value.Load(local.buffer(), local.address(at::along));
-    }
-
-    private Statement publish(Coordinates at, Value value) {
-        return store(kernel.published(stage, stage.domain().own(), at), value);
-    }
-
-    private static Statement store(Value.Load place, Value value) {
-        return new Statement.Store(place.buffer(), place.index(), value);
+    private List<Value.Load> published(Coordinates at) {
+        return kernel.published(stage, stage.domain().own(), at);
     }
 }

@@ -17,10 +17,8 @@ import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
 import dev.heddle.schedule.internal.plan.Geometry;
-import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
-import dev.heddle.schedule.internal.plan.Phase;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,7 +36,7 @@ public final class KernelBuilder {
     final Geometry geometry;
     final LoopIndices indices;
     private final KernelPlan plan;
-    private final Signature signature;
+    final Signature signature;
     private final Map<String, StageState> stages;
     private final Map<String, JobBuilder> jobs = new HashMap<>();
 
@@ -64,17 +62,19 @@ public final class KernelBuilder {
 
     public Kernel build(String name, Fusion fusion) {
         Elections elections = new Elections(plan, globals);
-        Map<Phase, List<Task>> phases = new LinkedHashMap<>();
+
         for (Job job : plan.jobs()) {
             jobs.put(
                     job.name(),
                     new JobBuilder(this, job, new Predicates(job, geometry, elections.before(job.phase()))));
-            phases.computeIfAbsent(job.phase(), _ -> new ArrayList<>()).add(job.task());
         }
         List<Statement> body = new ArrayList<>();
-        phases.forEach((phase, tasks) -> {
+        plan.phases().forEach((phase, nests) -> {
+            if (phase.round() > 0 && phase.elections().isEmpty()) {
+                body.add(new Statement.GridBarrier("all blocks read what the last one has worked out"));
+            }
             body.addAll(elections.starting(phase));
-            body.addAll(nests(Nest.of(tasks), 0));
+            body.addAll(nests(nests, 0));
         });
         Map<String, Long> sizes = new LinkedHashMap<>(signature.sizes());
         ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
@@ -90,7 +90,7 @@ public final class KernelBuilder {
                 .flatMap(Statements::indices)
                 .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
                         > Integer.MAX_VALUE);
-        return new Kernel(name, geometry, body, sizes, scalars, globals.names(), facts, wide);
+        return new Kernel(name, geometry, body, sizes, scalars, globals.names(), facts, wide, plan.residentBlocks());
     }
 
     private List<Statement> nests(List<Nest> nests, int depth) {
@@ -107,29 +107,25 @@ public final class KernelBuilder {
         return statements;
     }
 
-    LocalBuffer allocate(String name, Job job, Home home) {
-        LocalBuffer local = new LocalBuffer(name, job, home, geometry, indices, signature);
-        globals.add(local.buffer());
-        return local;
-    }
-
-    Value read(StageState reader, Source.Read read, Coordinates at) {
+    Value read(Job reader, Source.Read read, Coordinates at) {
         JobBuilder near = jobs.get(read.producer());
-        if (near != null) {
-            return near.load(reader, read, at);
+        if (near != null && near.job.isAtHomeFor(reader)) {
+            return near.load(reader.stage(), read, at);
         }
         StageState producer = Objects.requireNonNull(stages.get(read.producer()));
         return producer.computation() instanceof Computation.Input(TensorView input) && input.isScalar()
                 ? scalar(input)
-                : published(producer, read.at(), at);
+                : published(producer, read.at(), at).get(read.part());
     }
 
-    /** The element of a row-major buffer whose coordinates are those along {@code axes}. */
-    Value.Load published(StageState stage, List<Axis> axes, Coordinates at) {
+    /** The element of a stage's row-major buffers whose coordinates are those along {@code axes}. */
+    List<Value.Load> published(StageState stage, List<Axis> axes, Coordinates at) {
         Index address = Index.rowMajor(
                 axes.stream().map(at::along).toList(),
                 stage.domain().own().stream().map(indices::extent).toList());
-        return new Value.Load(globals.of(stage.name()), address);
+        return globals.of(stage.name()).stream()
+                .map(buffer -> new Value.Load(buffer, address))
+                .toList();
     }
 
     String nameValue(String label) {

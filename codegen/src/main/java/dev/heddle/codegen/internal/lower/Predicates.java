@@ -5,6 +5,8 @@ import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Job;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Which blocks and threads take part in one job. Bounds are the business of {@link Coordinates}. */
@@ -31,9 +33,14 @@ final class Predicates {
         return Stream.concat(ownership, redundancy).toList();
     }
 
-    /** The threads that run a trip of the job. */
-    List<Guard> trip(Coordinates at) {
-        return all(blocks().stream(), first(ParallelType.THREADS.stream().filter(this::isUnused)), at.bounds());
+    /** The threads that run a trip of a reduction. */
+    List<Guard> trip(Coordinates at, Coordinates element) {
+        Set<Guard> ofElement = element.bounds().collect(Collectors.toSet());
+        Stream<Guard> bounds = at.bounds()
+                .map(guard -> ofElement.contains(guard)
+                        ? guard
+                        : new Guard(Guard.Kind.TERM, guard.condition(), guard.reason()));
+        return all(blocks().stream(), first(ParallelType.THREADS.stream().filter(this::isUnused)), bounds);
     }
 
     /** The threads that store an element for this kernel's readers. After a block reduction, all of them have it. */

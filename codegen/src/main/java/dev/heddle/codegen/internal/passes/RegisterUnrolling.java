@@ -4,11 +4,8 @@ import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
-import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Unrolls loops that index registers. A GPU cannot index its registers, and would put the array in memory. */
 final class RegisterUnrolling {
@@ -31,13 +28,9 @@ final class RegisterUnrolling {
 
     private static boolean indexesRegisters(Statement.For loop) {
         return Statements.all(loop.body())
-                .flatMap(statement -> statement instanceof Statement.Store store
-                        ? Stream.concat(
-                                Stream.of(new Value.Load(store.buffer(), store.index())), Statements.values(store))
-                        : Statements.values(statement))
-                .anyMatch(value -> value instanceof Value.Load(Buffer buffer, Index index)
-                        && buffer.kind() == Buffer.Kind.REGISTERS
-                        && index.uses(loop.variable()));
+                .flatMap(Statements::accesses)
+                .anyMatch(access -> access.buffer().kind() == Buffer.Kind.REGISTERS
+                        && access.index().uses(loop.variable()));
     }
 
     private static double copies(List<Statement> body) {

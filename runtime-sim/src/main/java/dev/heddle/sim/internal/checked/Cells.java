@@ -7,19 +7,42 @@ import org.jspecify.annotations.Nullable;
 
 /** A buffer's elements, each with a shadow that says whether it is defined and, if not, where that began. */
 final class Cells {
+    /** Where a buffer's elements lie in a history: each is {@code width} cells, and the first starts at {@code first}. */
+    record Tracked(History history, int first, int width) {}
+
     private final Buffer buffer;
     private final Object array;
 
     /** Null for a buffer that the host fills. */
     private final @Nullable Buffer @Nullable [] origins;
 
-    /** @param copies 1, or for registers the number of threads */
-    Cells(Buffer buffer, Object array, int copies) {
+    /** Null for a buffer that cannot be raced on. */
+    final @Nullable Tracked tracked;
+
+    private Cells(Buffer buffer, Object array, int copies, @Nullable Tracked tracked) {
         this.buffer = buffer;
         this.array = array;
-        boolean filled = buffer.kind() == Buffer.Kind.INPUT || buffer.kind() == Buffer.Kind.ZEROED;
-        this.origins = filled ? null : new Buffer[Math.toIntExact(buffer.size() * copies)];
+        this.tracked = tracked;
+        this.origins = isFilledByHost(buffer) ? null : new Buffer[Math.toIntExact(buffer.size() * copies)];
         forget();
+    }
+
+    static Cells global(Buffer buffer, Object array) {
+        return new Cells(
+                buffer, array, 1, isFilledByHost(buffer) ? null : new Tracked(new History(buffer.size()), 0, 1));
+    }
+
+    static Cells shared(Buffer buffer, Tracked tracked) {
+        return new Cells(buffer, Storage.allocate(buffer.type(), buffer.size()), 1, tracked);
+    }
+
+    static Cells registers(Buffer buffer, int threads) {
+        return new Cells(buffer, Storage.allocate(buffer.type(), buffer.size() * threads), threads, null);
+    }
+
+    /** Inputs are only read, and counters are only touched by atomics. */
+    private static boolean isFilledByHost(Buffer buffer) {
+        return buffer.kind() == Buffer.Kind.INPUT || buffer.kind() == Buffer.Kind.ZEROED;
     }
 
     /** Makes every element undefined. */

@@ -3,19 +3,17 @@ package dev.heddle.sim.internal.checked;
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.FindingsException;
 import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.cuda.CudaSource;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.lower.GlobalBuffers;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.sim.internal.BlockSequence;
 import dev.heddle.sim.internal.Engine;
-import dev.heddle.sim.internal.Memory;
 import dev.heddle.sim.internal.Settings;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Runs a program's launches through the {@link Interpreter}, and then looks for outputs that nothing wrote. */
@@ -28,34 +26,37 @@ public final class CheckedEngine implements Engine {
 
     @Override
     public Loaded load(Program program) {
-        return memory -> () -> run(program, memory);
+        CudaSource source = program.source();
+        return memory -> () -> run(program, new CheckedRun(program.buffers(), source, memory));
     }
 
-    private List<Finding> run(Program program, Memory memory) {
-        GlobalBuffers buffers = program.buffers();
-        Map<Buffer, Cells> global = new HashMap<>();
-        Stream.of(buffers.inputs().values(), buffers.outputs().values(), buffers.scratch())
-                .flatMap(Collection::stream)
-                .forEach(buffer -> global.put(buffer, new Cells(buffer, memory.array(buffer), 1)));
-        Findings findings = new Findings();
-        for (Kernel kernel : program.expandedKernels()) {
-            Interpreter interpreter = new Interpreter(kernel, new CheckedMemory(kernel, global, findings), memory);
-            BlockSequence blocks = new BlockSequence(kernel.geometry(), settings);
-            for (long position = 0; position < blocks.count(); position++) {
-                long block = blocks.blockAt(position);
-                interpreter.runBlock(List.of((long) blocks.x(block), (long) blocks.y(block), (long) blocks.z(block)));
-            }
+    private List<Finding> run(Program program, CheckedRun run) {
+        program.expandedKernels().forEach(kernel -> launch(kernel, run));
+        program.buffers().outputs().values().forEach(output -> findUnwritten(program, output, run));
+        List<Finding> findings = run.findings.list();
+        if (!settings.collects() && !findings.isEmpty()) {
+            throw new FindingsException(findings);
         }
-        for (Buffer output : buffers.outputs().values()) {
-            findUnwritten(program, output, Objects.requireNonNull(global.get(output)), findings);
-        }
-        if (!settings.collects() && !findings.list().isEmpty()) {
-            throw new FindingsException(findings.list());
-        }
-        return findings.list();
+        return findings;
     }
 
-    private static void findUnwritten(Program program, Buffer output, Cells cells, Findings findings) {
+    private void launch(Kernel kernel, CheckedRun run) {
+        BlockSequence sequence = new BlockSequence(kernel.geometry(), settings);
+        Stream<List<Long>> blocks = LongStream.range(0, sequence.count())
+                .map(sequence::blockAt)
+                .mapToObj(
+                        block -> List.of((long) sequence.x(block), (long) sequence.y(block), (long) sequence.z(block)));
+        SharedLayout layout = SharedLayout.of(kernel);
+        if (kernel.isCooperative()) {
+            CooperativeLaunch.run(kernel, layout, run, blocks);
+        } else {
+            blocks.forEach(new Interpreter(kernel, layout, run, () -> {})::runBlock);
+        }
+        run.era++;
+    }
+
+    private static void findUnwritten(Program program, Buffer output, CheckedRun run) {
+        Cells cells = Objects.requireNonNull(run.global.get(output));
         IntStream.range(0, (int) output.size())
                 .filter(position -> cells.origin(position) != null)
                 .findFirst()
@@ -67,11 +68,11 @@ public final class CheckedEngine implements Engine {
                             .orElse(program.fusion().name());
                     String message = "nothing wrote " + output.name() + "[" + position + "]";
                     Finding.Kind kind = Finding.Kind.UNWRITTEN_OUTPUT;
-                    findings.add(
+                    run.findings.add(
                             kind,
-                            kernel,
-                            output,
-                            () -> new Finding(kind, kernel, output.name(), List.of(), List.of(), message));
+                            0,
+                            output.name(),
+                            () -> new Finding(kind, kernel, 0, output.name(), List.of(), List.of(), message));
                 });
     }
 

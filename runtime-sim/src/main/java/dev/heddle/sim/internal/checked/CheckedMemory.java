@@ -2,51 +2,63 @@ package dev.heddle.sim.internal.checked;
 
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.ir.internal.Storage;
-import dev.heddle.schedule.ParallelType;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 
-/** All that one kernel's threads can load and store, with every access checked. */
+/** All that one block's threads can load and store, with every access checked. */
 final class CheckedMemory {
-    private final Kernel kernel;
-    private final Findings findings;
+    private final Block block;
     private final Map<Buffer, Cells> cells;
-    private final List<Buffer> shared;
-    private List<Long> block = List.of();
+    private final List<Cells> shared = new ArrayList<>();
 
-    CheckedMemory(Kernel kernel, Map<Buffer, Cells> global, Findings findings) {
-        this.kernel = kernel;
-        this.findings = findings;
-        this.cells = new HashMap<>(global);
-        this.shared = kernel.buffers(kind -> kind == Buffer.Kind.SHARED);
-        shared.forEach(this::declare);
+    /** Shared memory is watched by address, since a buffer may take over the memory of a dead one. */
+    private final History sharedHistory;
+
+    CheckedMemory(Block block, SharedLayout layout) {
+        this.block = block;
+        this.cells = new HashMap<>(block.run.global);
+        int cellBytes = layout.offsets().keySet().stream()
+                .mapToInt(buffer -> buffer.type().bytes())
+                .min()
+                .orElse(1);
+        this.sharedHistory = new History(layout.bytes() / cellBytes);
+        layout.offsets().forEach((buffer, offset) -> {
+            shared.add(Cells.shared(
+                    buffer,
+                    new Cells.Tracked(
+                            sharedHistory,
+                            (int) (offset / cellBytes),
+                            buffer.type().bytes() / cellBytes)));
+            cells.put(buffer, shared.getLast());
+        });
     }
 
-    void startBlock(List<Long> coordinates) {
-        block = coordinates;
-        shared.forEach(this::declare);
+    void startBlock() {
+        shared.forEach(Cells::forget);
+        sharedHistory.clear();
     }
 
-    void declare(Buffer buffer) {
-        int copies = buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
+    void declare(Buffer registers) {
         cells.computeIfAbsent(
-                        buffer, _ -> new Cells(buffer, Storage.allocate(buffer.type(), buffer.size() * copies), copies))
+                        registers,
+                        _ -> Cells.registers(registers, block.kernel.geometry().threads()))
                 .forget();
     }
 
     Lanes load(Buffer buffer, long[] indices, int[] active) {
         Cells source = Objects.requireNonNull(cells.get(buffer));
+        Access access = block.access(buffer, false);
         Lanes values = Lanes.defined(new long[active.length]);
         for (int lane = 0; lane < active.length; lane++) {
-            if (isInBounds("load", buffer, indices[lane], active[lane])) {
+            if (isInBounds(access, indices[lane], active[lane])) {
                 int position = source.position(indices[lane], active[lane]);
+                boolean intact = source.tracked == null || track(source.tracked, position, access, active[lane]);
                 values.bits()[lane] = source.bits(position);
-                values.origins()[lane] = source.origin(position);
+                values.origins()[lane] = intact ? source.origin(position) : buffer;
             }
         }
         return values;
@@ -54,66 +66,84 @@ final class CheckedMemory {
 
     void store(Buffer buffer, long[] indices, Lanes values, int[] active) {
         Cells target = Objects.requireNonNull(cells.get(buffer));
+        Access access = block.access(buffer, true);
         for (int lane = 0; lane < active.length; lane++) {
-            if (isInBounds("store", buffer, indices[lane], active[lane])) {
+            if (isInBounds(access, indices[lane], active[lane])) {
+                int position = target.position(indices[lane], active[lane]);
                 Buffer origin = values.origins()[lane];
                 if (origin != null && buffer.kind() == Buffer.Kind.OUTPUT) {
-                    undefined(buffer, buffer.name() + "[" + indices[lane] + "]", origin, active[lane]);
+                    block.reportUndefined(buffer, buffer.name() + "[" + position + "]", origin, active[lane]);
                     origin = null;
                 }
-                target.set(target.position(indices[lane], active[lane]), values.bits()[lane], origin);
+                if (target.tracked != null) {
+                    track(target.tracked, position, access, active[lane]);
+                }
+                target.set(position, values.bits()[lane], origin);
             }
         }
+    }
+
+    /** Looks for races on one element, and says whether no other buffer has overwritten it. */
+    private boolean track(Cells.Tracked tracked, int position, Access access, int thread) {
+        boolean intact = true;
+        int first = tracked.first() + position * tracked.width();
+        for (int cell = first; cell < first + tracked.width(); cell++) {
+            History history = tracked.history();
+            History.Conflict conflict =
+                    access.writes() ? history.write(cell, access, thread) : history.read(cell, access, thread);
+            if (conflict != null) {
+                block.report(
+                        Finding.Kind.RACE, access.buffer().name(), thread, () -> describe(access, position, conflict));
+            }
+            Access written = history.lastWrite(cell);
+            intact &= written == null || written.buffer().equals(access.buffer());
+        }
+        return intact;
+    }
+
+    private String describe(Access access, int position, History.Conflict conflict) {
+        Access earlier = conflict.access();
+        return "%s; thread %s of block %s %s %s at line %d, %s"
+                .formatted(
+                        describe(access, position),
+                        block.coordinates(conflict.thread()),
+                        earlier.block().coordinates,
+                        earlier.writes() ? "wrote" : "read",
+                        earlier.buffer().equals(access.buffer())
+                                ? "it"
+                                : "the same memory as " + earlier.buffer().name(),
+                        earlier.line(),
+                        conflict.reason());
+    }
+
+    private static String describe(Access access, long index) {
+        return "a " + (access.writes() ? "store" : "load") + " of "
+                + access.buffer().name() + "[" + index + "]";
     }
 
     void requireAligned(Buffer buffer, long[] indices, int width, int[] active) {
         for (int lane = 0; lane < active.length; lane++) {
             long index = indices[lane];
             if (index % width != 0) {
-                report(
+                block.report(
                         Finding.Kind.MISALIGNED,
-                        buffer,
+                        buffer.name(),
                         active[lane],
                         () -> "an access of " + width + " elements starts at " + buffer.name() + "[" + index + "]");
             }
         }
     }
 
-    /** @param reached what the undefined value got to */
-    void undefined(Buffer buffer, String reached, Buffer origin, int thread) {
-        report(
-                Finding.Kind.UNDEFINED_VALUE,
-                buffer,
-                thread,
-                () -> "an undefined value reaches " + reached + "; it comes from " + origin.unwritten());
-    }
-
-    private boolean isInBounds(String access, Buffer buffer, long index, int thread) {
+    private boolean isInBounds(Access access, long index, int thread) {
+        Buffer buffer = access.buffer();
         if (index >= 0 && index < buffer.size()) {
             return true;
         }
-        report(
+        block.report(
                 Finding.Kind.OUT_OF_BOUNDS,
-                buffer,
+                buffer.name(),
                 thread,
-                () -> "a " + access + " of " + buffer.name() + "[" + index + "], which has " + buffer.size()
-                        + " elements");
+                () -> describe(access, index) + ", which has " + buffer.size() + " elements");
         return false;
-    }
-
-    private void report(Finding.Kind kind, Buffer buffer, int thread, Supplier<String> message) {
-        long width = kernel.geometry().size(ParallelType.TIDx);
-        long height = kernel.geometry().size(ParallelType.TIDy);
-        findings.add(
-                kind,
-                kernel.name(),
-                buffer,
-                () -> new Finding(
-                        kind,
-                        kernel.name(),
-                        buffer.name(),
-                        block,
-                        List.of(thread % width, thread / width % height, thread / width / height),
-                        message.get()));
     }
 }

@@ -9,17 +9,21 @@ import dev.heddle.sim.internal.ScalarMath;
 final class Operations {
     private Operations() {}
 
-    /** @param b the second operand, or the only one again. A selection is not done here */
-    static long apply(Pointwise operator, DType type, long a, long b) {
+    /** The result. Operands beyond those that the operation takes are ignored. */
+    static long apply(Pointwise operator, DType type, long a, long b, long c) {
+        if (operator == Pointwise.WHERE) {
+            return a != 0 ? b : c;
+        }
         if (!type.isFloat()) {
             return Bits.convert(whole(operator, type, a, b), DType.I64, operator.resultType(type));
         }
         // For the operations that IEEE 754 defines, rounding through a double gives the same float as rounding once.
-        double result = real(operator, type == DType.F32, Bits.toDouble(a, type), Bits.toDouble(b, type));
+        double result = real(
+                operator, type == DType.F32, Bits.toDouble(a, type), Bits.toDouble(b, type), Bits.toDouble(c, type));
         return Bits.fromDouble(result, operator.resultType(type));
     }
 
-    private static double real(Pointwise operator, boolean single, double a, double b) {
+    private static double real(Pointwise operator, boolean single, double a, double b, double c) {
         return switch (operator) {
             case COPY -> a;
             case NEG -> -a;
@@ -32,6 +36,7 @@ final class Operations {
             case LOG -> StrictMath.log(a);
             case SIN -> StrictMath.sin(a);
             case COS -> StrictMath.cos(a);
+            case FMA -> single ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c);
             case POW -> ScalarMath.pow(a, b);
             case SQRT -> Math.sqrt(a);
             case RSQRT -> 1 / (single ? (float) Math.sqrt(a) : Math.sqrt(a));
@@ -78,7 +83,7 @@ final class Operations {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
-            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, WHERE ->
+            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA, WHERE ->
                 throw new IllegalArgumentException(operator + " on " + type);
         };
     }

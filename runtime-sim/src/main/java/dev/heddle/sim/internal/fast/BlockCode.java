@@ -3,7 +3,7 @@ package dev.heddle.sim.internal.fast;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** What a generated kernel extends. An instance holds one block's registers and shared memory, for one JVM thread. */
+/** What a generated kernel extends. An instance holds one gang's registers and shared memory, for one JVM thread. */
 public abstract class BlockCode {
     private static final VarHandle COUNTERS = MethodHandles.arrayElementVarHandle(int[].class);
 
@@ -13,7 +13,8 @@ public abstract class BlockCode {
     /** Takes the kernel's scalar parameters, as {@link Bits}. */
     public abstract void setScalars(long[] scalars);
 
-    public abstract void run(int x, int y, int z);
+    /** Runs {@code members} neighbouring blocks, from the one at x, y and z, as far as the next barrier across the grid. */
+    public abstract void run(int round, int x, int y, int z, int members);
 
     /** Counts one more block. The atomic also orders the other blocks' writes before the last one's reads. */
     protected static boolean arrivesLast(int[] counters, int index, long count) {

@@ -3,8 +3,9 @@ package dev.heddle.sim.internal.fast;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.ir.Tensor;
+import dev.heddle.sim.BlockOrder;
 import dev.heddle.sim.internal.BlockSequence;
-import dev.heddle.sim.internal.Memory;
+import dev.heddle.sim.internal.CallMemory;
 import dev.heddle.sim.internal.Settings;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +13,10 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RecursiveAction;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One launch on one call's memory. The caller and some helpers take runs of blocks until there are none left. */
+/**
+ * One launch on one call's memory. The caller and some helpers take runs of blocks until there are none left. A barrier
+ * across the grid cuts the launch into rounds, and each block then has an instance of its own to wait in.
+ */
 final class BoundLaunch {
     /** Waking another thread takes about as long as this many elements do. */
     private static final long ELEMENTS_PER_WORKER = 1 << 15;
@@ -28,11 +32,14 @@ final class BoundLaunch {
     private final List<Tensor> scalars;
     private final long[] scalarBits;
     private final Worker[] workers;
+    private final BlockCode[] instances;
+    private final int gangSize;
     private final long runLength;
     private final AtomicLong next = new AtomicLong();
     private boolean vectors;
+    private int round;
 
-    BoundLaunch(FastKernel kernel, Memory memory, ForkJoinPool pool, Settings settings) {
+    BoundLaunch(FastKernel kernel, CallMemory memory, ForkJoinPool pool, Settings settings) {
         Kernel ir = kernel.kernel();
         List<Buffer> global = ir.buffers(Buffer.Kind::isGlobal);
         this.kernel = kernel;
@@ -46,53 +53,67 @@ final class BoundLaunch {
         this.scalarBits = new long[scalars.size()];
         long worthwhile = 1 + global.stream().mapToLong(Buffer::size).sum() / ELEMENTS_PER_WORKER;
         this.workers = new Worker[(int) Math.min(Math.min(settings.threads(), worthwhile), blocks.count())];
-        this.runLength = Math.ceilDiv(blocks.count(), (long) workers.length * RUNS_PER_WORKER);
-        this.vectors = kernel.wantsVectors();
-        Arrays.setAll(workers, _ -> newWorker());
+        Arrays.setAll(workers, Worker::new);
+        this.instances = new BlockCode[ir.isCooperative() ? (int) blocks.count() : workers.length];
+        // Only in forward order do neighbours start together.
+        long most = Math.min(settings.order() == BlockOrder.FORWARD ? kernel.gangCapacity() : 1, blocks.width());
+        this.gangSize = (int) Math.min(most, blocks.count() / workers.length);
+        this.runLength = gangSize * Math.ceilDiv(blocks.count(), (long) workers.length * RUNS_PER_WORKER * gangSize);
+        instantiate();
     }
 
-    private Worker newWorker() {
-        BlockCode code = kernel.translation(vectors).get();
-        code.bind(buffers, sizes);
-        return new Worker(code);
+    private void instantiate() {
+        vectors = kernel.wantsVectors();
+        for (int i = 0; i < instances.length; i++) {
+            instances[i] = kernel.translation(vectors).get();
+            instances[i].bind(buffers, sizes);
+        }
     }
 
     void run() {
         if (kernel.wantsVectors() != vectors) {
-            vectors = !vectors;
-            Arrays.setAll(workers, _ -> newWorker());
+            instantiate();
         }
         for (int i = 0; i < scalarBits.length; i++) {
             scalarBits[i] = scalars.get(i).bits(0);
         }
-        long start = System.nanoTime();
-        next.set(0);
-        for (int helper = 1; helper < workers.length; helper++) {
-            workers[helper].reinitialize();
-            pool.execute(workers[helper]);
+        for (BlockCode instance : instances) {
+            instance.setScalars(scalarBits);
         }
-        workers[0].compute();
-        for (int helper = 1; helper < workers.length; helper++) {
-            workers[helper].join();
+        long start = System.nanoTime();
+        for (round = 0; round < kernel.rounds(); round++) {
+            next.set(0);
+            for (int helper = 1; helper < workers.length; helper++) {
+                workers[helper].reinitialize();
+                pool.execute(workers[helper]);
+            }
+            workers[0].compute();
+            for (int helper = 1; helper < workers.length; helper++) {
+                workers[helper].join();
+            }
         }
         kernel.ranFor(System.nanoTime() - start);
     }
 
     @SuppressWarnings("serial") // Never serialised.
     private final class Worker extends RecursiveAction {
-        private final BlockCode code;
+        private final int number;
 
-        Worker(BlockCode code) {
-            this.code = code;
+        Worker(int number) {
+            this.number = number;
         }
 
         @Override
         protected void compute() {
-            code.setScalars(scalarBits);
             for (long first = next.getAndAdd(runLength); first < blocks.count(); first = next.getAndAdd(runLength)) {
-                for (long position = first; position < Math.min(first + runLength, blocks.count()); position++) {
+                long end = Math.min(first + runLength, blocks.count());
+                for (long position = first; position < end; ) {
                     long block = blocks.blockAt(position);
-                    code.run(blocks.x(block), blocks.y(block), blocks.z(block));
+                    int x = blocks.x(block);
+                    int members = (int) Math.min(gangSize, Math.min(blocks.width() - x, end - position));
+                    instances[kernel.rounds() > 1 ? (int) block : number].run(
+                            round, x, blocks.y(block), blocks.z(block), members);
+                    position += members;
                 }
             }
         }

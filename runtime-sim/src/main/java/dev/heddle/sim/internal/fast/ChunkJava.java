@@ -36,6 +36,11 @@ final class ChunkJava {
                 if (!isKnown(region.stride(access.index()))) {
                     addIndex("stride" + node.number, region.stride(access.index()));
                 }
+            } else if (node.value instanceof Value.OfIndex(Index index)) {
+                parameters.add(
+                        new Parameter(TypeName.LONG, "at" + node.number, CodeBlock.of("$L", names.index(index))));
+                parameters.add(new Parameter(
+                        TypeName.LONG, "stride" + node.number, CodeBlock.of("$L", names.index(region.stride(index)))));
             }
         }
         imported.stream()
@@ -101,6 +106,8 @@ final class ChunkJava {
                     continue;
                 }
                 value = ScalarJava.loaded(access.buffer().type(), element);
+            } else if (node.value instanceof Value.OfIndex) {
+                value = CodeBlock.of("at$1L + lane * stride$1L", node.number);
             } else {
                 value = node.computeScalar();
             }

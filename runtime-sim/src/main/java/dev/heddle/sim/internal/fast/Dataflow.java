@@ -69,8 +69,12 @@ final class Dataflow {
             case Value.Constant _ -> add(Node.Place.INLINE, value, false, operands);
             case Value.Ref ref ->
                 named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
-            case Value.OfIndex(Index index)
-            when !index.uses(region.lane()) -> add(Node.Place.UNIFORM, value, false, operands);
+            case Value.OfIndex(Index index) ->
+                add(
+                        region.stride(index).equals(Index.ZERO) ? Node.Place.UNIFORM : Node.Place.SCALAR,
+                        value,
+                        false,
+                        operands);
             case Value.Load load ->
                 loaded.computeIfAbsent(load, _ -> {
                     boolean same = region.stride(load.index()).equals(Index.ZERO) && !written.contains(load.buffer());
@@ -81,7 +85,7 @@ final class Dataflow {
                 yield add(uniform ? Node.Place.UNIFORM : place, value, false, operands);
             }
             case Value.Convert _ -> add(uniform ? Node.Place.UNIFORM : Node.Place.SCALAR, value, false, operands);
-            case Value.OfIndex _, Value.Shuffle _, Value.ArrivesLast _ ->
+            case Value.Shuffle _, Value.ArrivesLast _ ->
                 throw new IllegalArgumentException("not in a collective kernel: " + value);
         };
     }

@@ -1,6 +1,7 @@
 package dev.heddle.sim.internal.fast;
 
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.sim.CodePath;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,8 @@ final class FastKernel {
     private final Kernel kernel;
     private final ClassCache classes;
     private final CodePath path;
+    private final int rounds;
+    private final int gangCapacity;
     private final AtomicLong nanosSpent = new AtomicLong();
     private final Map<Boolean, Supplier<BlockCode>> translations = new ConcurrentHashMap<>();
 
@@ -22,11 +25,24 @@ final class FastKernel {
         this.kernel = kernel;
         this.classes = classes;
         this.path = path;
+        this.rounds = 1
+                + (int) kernel.body().stream()
+                        .filter(Statement.GridBarrier.class::isInstance)
+                        .count();
+        this.gangCapacity = Gang.of(kernel).capacity();
         translation(wantsVectors());
     }
 
     Kernel kernel() {
         return kernel;
+    }
+
+    int rounds() {
+        return rounds;
+    }
+
+    int gangCapacity() {
+        return gangCapacity;
     }
 
     boolean wantsVectors() {

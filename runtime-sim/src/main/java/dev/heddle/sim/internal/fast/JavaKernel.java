@@ -16,7 +16,6 @@ import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +34,7 @@ public final class JavaKernel {
     static final String CLASS_NAME = "dev.heddle.generated.Block";
 
     private final Kernel kernel;
+    private final Gang gang;
     private final JavaNames names;
     private final RegionMaker regions;
     private final boolean vectors;
@@ -44,11 +44,13 @@ public final class JavaKernel {
 
     private JavaKernel(Kernel kernel, boolean vectors) {
         this.kernel = kernel;
-        this.names = new JavaNames(kernel);
-        this.regions = new RegionMaker(kernel);
+        this.gang = Gang.of(kernel);
+        this.names = new JavaNames(kernel, gang);
+        this.regions = new RegionMaker(kernel, gang);
         this.vectors = vectors;
-        this.threadIndices =
-                ParallelType.THREADS.stream().map(kernel.geometry()::variable).collect(Collectors.toSet());
+        this.threadIndices = Stream.concat(
+                        ParallelType.THREADS.stream().map(kernel.geometry()::variable), Stream.of(gang.member()))
+                .collect(Collectors.toSet());
         this.type = TypeSpec.classBuilder(ClassName.bestGuess(CLASS_NAME))
                 .addModifiers(Modifier.PUBLIC, Modifier.FINAL)
                 .superclass(BlockCode.class)
@@ -95,30 +97,37 @@ public final class JavaKernel {
             setScalars.addStatement("$L = $L", JavaNames.of(scalar.name()), value);
         }
         for (Buffer buffer : kernel.buffers(kind -> !kind.isGlobal())) {
-            int copies =
-                    buffer.kind() == Buffer.Kind.REGISTERS ? kernel.geometry().threads() : 1;
-            addArray(buffer.type(), JavaNames.of(buffer), buffer.size() * copies);
+
+            addArray(buffer.type(), JavaNames.of(buffer), regions.length(buffer));
         }
         type.addMethod(bind.build()).addMethod(setScalars.build());
     }
 
     private void addRun() {
-        List<Atom.Variable> block =
-                ParallelType.BLOCKS.stream().map(kernel.geometry()::variable).toList();
-        MethodSpec.Builder run = override("run");
+        MethodSpec.Builder run = override("run").addParameter(int.class, "round");
+        List<Atom.Variable> scope = new ArrayList<>();
         for (ParallelType dimension : ParallelType.BLOCKS) {
-            String letter = Geometry.letter(dimension);
-            run.addParameter(int.class, letter)
-                    .addStatement(
-                            "$T $L = $L",
-                            names.indexType(),
-                            JavaNames.of(kernel.geometry().variable(dimension).name()),
-                            letter);
+            scope.add(kernel.geometry().variable(dimension));
+            run.addParameter(int.class, JavaNames.of(scope.getLast().name()));
         }
-        List<Atom.Variable> varying = block.stream()
-                .filter(variable -> !variable.extent().equals(Index.ONE))
-                .toList();
-        type.addMethod(run.addCode(translate(kernel.body(), List.of(), varying)).build());
+        scope.removeIf(variable -> variable.extent().equals(Index.ONE));
+        run.addParameter(int.class, JavaNames.of(Gang.MEMBERS));
+        if (gang.capacity() > 1) {
+            scope.add(new Atom.Variable(Gang.MEMBERS, Index.of(gang.capacity() + 1L)));
+        }
+        List<List<Statement>> rounds = new ArrayList<>(List.of(new ArrayList<>()));
+        for (Statement statement : gang.body(kernel)) {
+            if (statement instanceof Statement.GridBarrier) {
+                rounds.add(new ArrayList<>());
+            } else {
+                rounds.getLast().add(statement);
+            }
+        }
+        for (int round = 0; round < rounds.size(); round++) {
+            run.addCode(
+                    "if (round == $L) $L", round, call("round", scope, translate(rounds.get(round), List.of(), scope)));
+        }
+        type.addMethod(run.build());
     }
 
     /**
@@ -127,34 +136,47 @@ public final class JavaKernel {
      */
     private CodeBlock translate(List<Statement> statements, List<Guard> guards, List<Atom.Variable> scope) {
         CodeBlock.Builder code = CodeBlock.builder();
-        for (List<Statement> run : Runs.of(statements)) {
+        for (List<Statement> run : StraightLines.of(statements)) {
             code.add(
                     switch (run.getFirst()) {
                         case Statement.Let _, Statement.Store _ -> region(regions.of(guards, run), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
                         case Statement.BlockReduce reduce ->
-                            call("blockReduce", scope, BlockReduceJava.of(this, reduce));
-                        case Statement.Elect elect ->
-                            CodeBlock.of(
-                                    "$L[0] = arrivesLast($L, $L, $L);\n",
-                                    JavaNames.of(elect.flag()),
-                                    JavaNames.of(elect.counters()),
-                                    names.subscript(elect.index()),
-                                    names.index(elect.count()));
+                            call("blockReduce", scope, new BlockReduceJava(this, reduce).build(gang.member()));
+                        case Statement.Elect elect -> election(elect, guards);
                         case Statement.Declare _, Statement.Barrier _ -> CodeBlock.of("");
-                        case Statement.LetIndex _, Statement.Copy _, Statement.Halving _, Statement.Fence _ ->
+                        case Statement.LetIndex _,
+                                Statement.Copy _,
+                                Statement.Halving _,
+                                Statement.Fence _,
+                                Statement.GridBarrier _ ->
                             throw new IllegalArgumentException("not in a collective kernel: " + run.getFirst());
                     });
         }
         return code.build();
     }
 
+    private CodeBlock election(Statement.Elect elect, List<Guard> guards) {
+        CodeBlock.Builder code = CodeBlock.builder();
+        beginLoop(code, gang.member());
+        guards.forEach(guard -> code.addStatement("if (!($L)) continue", names.condition(guard)));
+        return code.addStatement(
+                        "$L = arrivesLast($L, $L, $L)",
+                        names.flag(elect.flag()),
+                        JavaNames.of(elect.counters()),
+                        names.subscript(elect.index()),
+                        names.index(elect.count()))
+                .endControlFlow()
+                .build();
+    }
+
     private CodeBlock branch(Statement.If branch, List<Guard> outer, List<Atom.Variable> scope) {
         List<Guard> perThread = new ArrayList<>(outer);
         StringJoiner uniform = new StringJoiner(" && ");
         for (Guard guard : branch.guards()) {
-            if (guard.indices().flatMap(Index::atoms).anyMatch(threadIndices::contains)) {
+            boolean perMember = gang.capacity() > 1 && guard.condition() instanceof Guard.Elected;
+            if (perMember || guard.indices().flatMap(Index::atoms).anyMatch(threadIndices::contains)) {
                 perThread.add(guard);
             } else {
                 uniform.add(names.condition(guard));
@@ -186,7 +208,7 @@ public final class JavaKernel {
     }
 
     private CodeBlock region(Region region, List<Atom.Variable> scope) {
-        return call("region", scope, RegionJava.of(this, region));
+        return call("region", scope, RegionJava.of(this, regions.joinMembers(region)));
     }
 
     /** Moves code to a method of its own: the JIT never compiles one of more than 8,000 bytes. */
@@ -224,6 +246,10 @@ public final class JavaKernel {
 
     JavaNames names() {
         return names;
+    }
+
+    RegionMaker regions() {
+        return regions;
     }
 
     boolean usesVectors() {

@@ -12,7 +12,7 @@ import dev.heddle.ir.internal.index.IndexPrinter;
 import java.util.Locale;
 
 /** Java's spelling of one kernel's names, types and indices. */
-record JavaNames(Kernel kernel) {
+record JavaNames(Kernel kernel, Gang gang) {
     /** A kernel's names get an underscore, which no keyword and none of the translation's own names end in. */
     static String of(String name) {
         return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
@@ -50,8 +50,12 @@ record JavaNames(Kernel kernel) {
     String condition(Guard guard) {
         return switch (guard.condition()) {
             case Guard.Less(Index value, Index limit) -> index(value) + " < " + index(limit);
-            case Guard.Elected(Buffer flag) -> of(flag) + "[0]";
+            case Guard.Elected(Buffer flag) -> flag(flag);
         };
+    }
+
+    String flag(Buffer flag) {
+        return of(flag) + "[" + subscript(Index.of(gang.member())) + "]";
     }
 
     private IndexPrinter printer() {

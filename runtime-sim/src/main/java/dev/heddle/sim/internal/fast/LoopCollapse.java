@@ -57,7 +57,7 @@ final class LoopCollapse {
 
     private static void collect(
             List<Statement> statements, List<Guard> guards, RegionMaker maker, List<Region> regions) {
-        for (List<Statement> run : Runs.of(statements)) {
+        for (List<Statement> run : StraightLines.of(statements)) {
             if (run.getFirst() instanceof Statement.If branch) {
                 collect(
                         branch.body(),

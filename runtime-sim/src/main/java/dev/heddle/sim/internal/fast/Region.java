@@ -38,13 +38,7 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
 
     /** Each load and store, as the load that would read the same element. */
     Stream<Value.Load> accesses() {
-        return statements.stream()
-                .flatMap(statement -> statement instanceof Statement.Store store
-                        ? Stream.concat(
-                                Statements.values(store), Stream.of(new Value.Load(store.buffer(), store.index())))
-                        : Statements.values(statement))
-                .filter(Value.Load.class::isInstance)
-                .map(Value.Load.class::cast);
+        return statements.stream().flatMap(Statements::accesses);
     }
 
     Set<Buffer> written() {

@@ -10,16 +10,21 @@ import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Makes a {@link Region} of straight-line statements, by laying each thread's registers out in ordinary arrays. */
+/** Makes a {@link Region} of straight-line statements, by laying a gang's registers and shared memory out in arrays. */
 final class RegionMaker {
     private final Geometry geometry;
-    private final List<Atom.Variable> launched;
+    private final Gang gang;
+    private final Atom.Variable lane;
+
+    /** What picks a row of lanes, outermost first. */
+    private final List<Atom.Variable> rows = new ArrayList<>();
 
     /**
      * After a block reduction, all of its threads hold the same value. Reading the first thread's copy for all of them
@@ -27,53 +32,104 @@ final class RegionMaker {
      */
     private final Map<Buffer, Map<Atom, Index>> firstThread = new HashMap<>();
 
-    RegionMaker(Kernel kernel) {
+    RegionMaker(Kernel kernel, Gang gang) {
         this.geometry = kernel.geometry();
-        this.launched = ParallelType.THREADS.stream()
-                .filter(dimension -> geometry.size(dimension) > 1)
-                .map(geometry::variable)
-                .toList();
+        this.gang = gang;
+        this.lane = lane(geometry);
+        geometry.launchedThreads().stream().skip(1).map(geometry::variable).forEach(rows::addFirst);
+        if (gang.capacity() > 1) {
+            rows.add(gang.member());
+        }
         for (Statement statement : Statements.all(kernel.body()).toList()) {
             if (statement instanceof Statement.BlockReduce reduce) {
-                firstThread.put(
-                        reduce.buffer(),
-                        reduce.dimensions().stream().collect(Collectors.toMap(geometry::variable, _ -> Index.ZERO)));
+                Map<Atom, Index> first =
+                        reduce.dimensions().stream().collect(Collectors.toMap(geometry::variable, _ -> Index.ZERO));
+                reduce.running().forEach(own -> firstThread.put(own.buffer(), first));
             }
         }
     }
 
     /** The lanes are the threads along the block's first dimension of any width. */
-    Region of(List<Guard> guards, List<Statement> statements) {
-        Set<Buffer> written = statements.stream().flatMap(Statements::writes).collect(Collectors.toSet());
-        List<Statement> flat = statements.stream()
-                .map(statement -> inArrays(statement, written))
-                .toList();
-        return launched.isEmpty()
-                ? new Region(geometry.variable(ParallelType.TIDx), List.of(), guards, flat)
-                : new Region(
-                        launched.getFirst(),
-                        launched.subList(1, launched.size()).reversed(),
-                        guards,
-                        flat);
+    static Atom.Variable lane(Geometry geometry) {
+        return geometry.variable(geometry.launchedThreads().stream().findFirst().orElse(ParallelType.TIDx));
     }
 
-    static Index inArray(Buffer buffer, Index index, Geometry geometry) {
-        return buffer.kind() == Buffer.Kind.REGISTERS
-                ? index.times(geometry.threads()).plus(geometry.linearIndex(ParallelType.THREADS))
-                : index;
+    Region of(List<Guard> guards, List<Statement> statements) {
+        Set<Buffer> written = statements.stream().flatMap(Statements::writes).collect(Collectors.toSet());
+        return new Region(
+                lane,
+                rows,
+                guards,
+                statements.stream()
+                        .map(statement -> inArrays(statement, written))
+                        .toList());
+    }
+
+    /** The region with the rows of all the gang's members as one, if they follow each other in every buffer. */
+    Region joinMembers(Region region) {
+        if (gang.capacity() == 1
+                || !region.lane().equals(lane)
+                || region.guards().stream().anyMatch(guard -> guard.condition() instanceof Guard.Elected)) {
+            return region;
+        }
+        Atom.Variable member = gang.member();
+        Atom.Variable joined = new Atom.Variable("gang.lane", member.extent().times(lane.extent()));
+        // With one thread in a row, no index mentions it.
+        Map<Atom, Index> solved = lane.extent().equals(Index.ONE)
+                ? Map.of(member, Index.of(joined))
+                : Map.of(lane, Index.of(joined).minus(Index.of(member).times(lane.extent())));
+        Region wide = region.along(joined, index -> index.substitute(solved));
+        return wide.indices().anyMatch(index -> index.uses(member))
+                ? region
+                : new Region(joined, rows.subList(0, rows.size() - 1), wide.guards(), wide.statements());
+    }
+
+    /** The length of the array that holds an on-chip buffer. */
+    long length(Buffer buffer) {
+        return buffer.size() * gang.capacity() * (buffer.kind() == Buffer.Kind.REGISTERS ? geometry.threads() : 1);
+    }
+
+    /** The element's place in its array. The threads' copies of a register lie side by side, and then the members'. */
+    Value.Load inArray(Value.Load element) {
+        return inArray(element, Map.of());
+    }
+
+    /** The place of the copy that belongs to another thread, whose indices {@code thread} gives. */
+    private Value.Load inArray(Value.Load element, Map<Atom, Index> thread) {
+        Buffer buffer = element.buffer();
+        Index member = Index.of(gang.member());
+        if (buffer.kind() != Buffer.Kind.REGISTERS) {
+            return buffer.kind().isGlobal()
+                    ? element
+                    : new Value.Load(buffer, member.times(buffer.size()).plus(element.index()));
+        }
+        List<ParallelType> others = geometry.launchedThreads().stream().skip(1).toList();
+        return new Value.Load(
+                buffer,
+                Index.rowMajor(
+                        List.of(
+                                element.index(),
+                                geometry.linearIndex(others).substitute(thread),
+                                member,
+                                Index.of(lane).substitute(thread)),
+                        List.of(
+                                Index.of(buffer.size()),
+                                geometry.count(others),
+                                Index.of(gang.capacity()),
+                                lane.extent())));
     }
 
     private Statement inArrays(Statement statement, Set<Buffer> written) {
         Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
-                ? new Statement.Store(buffer, inArray(buffer, index, geometry), value)
+                ? Statement.store(inArray(new Value.Load(buffer, index)), value)
                 : statement;
-        return Statements.withValues(own, value -> value instanceof Value.Load load ? inArray(load, written) : value);
+        return Statements.withValues(own, value -> value instanceof Value.Load load ? read(load, written) : value);
     }
 
     /** Before its reduction, an accumulator is read only by its own updates, which also write it. */
-    private Value inArray(Value.Load load, Set<Buffer> written) {
+    private Value read(Value.Load load, Set<Buffer> written) {
         Buffer buffer = load.buffer();
         Map<Atom, Index> thread = written.contains(buffer) ? Map.of() : firstThread.getOrDefault(buffer, Map.of());
-        return new Value.Load(buffer, inArray(buffer, load.index(), geometry).substitute(thread));
+        return inArray(load, thread);
     }
 }

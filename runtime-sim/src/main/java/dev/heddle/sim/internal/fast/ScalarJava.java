@@ -107,6 +107,7 @@ final class ScalarJava {
             case AND -> infix(a, "&", b);
             case OR -> infix(a, "|", b);
             case XOR -> infix(a, "^", b);
+            case FMA -> CodeBlock.of("Math.fma($L, $L, $L)", a, operands.get(1), b);
             case WHERE -> CodeBlock.of("$L ? $L : $L", a, operands.get(1), b);
         };
     }

@@ -42,7 +42,8 @@ final class VectorJava {
         return switch (operator) {
             case EXP, TANH, SIGMOID -> 30 * floats;
             case ERF -> 60 * floats;
-            case NEG, ABS, RELU, COPY, SQRT, RSQRT, RECIPROCAL, ADD, SUB, MUL, DIV, MAXIMUM, MINIMUM, WHERE -> floats;
+            case NEG, ABS, RELU, COPY, SQRT, RSQRT, RECIPROCAL, ADD, SUB, MUL, DIV, MAXIMUM, MINIMUM, FMA, WHERE ->
+                floats;
             case EQ, NE, LT, LE, GT, GE -> floats;
             case NOT, AND, OR, XOR -> type == DType.BOOL ? 1 : 0;
             case LOG, SIN, COS, FLOOR, CEIL, REM, POW -> 0;
@@ -68,6 +69,7 @@ final class VectorJava {
             case RSQRT -> CodeBlock.of("$L.div($L.sqrt())", splat(1), a);
             case RECIPROCAL -> CodeBlock.of("$L.div($L)", splat(1), a);
             case EQ, NE, LT, LE, GT, GE -> CodeBlock.of("$L.compare($T.$L, $L)", a, OPERATORS, operator.name(), b);
+            case FMA -> CodeBlock.of("$L.fma($L, $L)", a, operands.get(1), b);
             case WHERE -> CodeBlock.of("$L.blend($L, $L)", b, operands.get(1), a);
             case EXP -> exp(a);
             case TANH -> tanh(a);

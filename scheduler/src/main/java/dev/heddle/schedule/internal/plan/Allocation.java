@@ -1,58 +1,113 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Memory;
+import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Puts each of one kernel's intermediates in the narrowest memory that its readers can reach and that it fits. */
 final class Allocation {
     /** More than a thread's 255 registers is sure to spill. */
     private static final int MAX_REGISTER_SLOTS = 256;
 
-    /** Room for election flags and alignment. */
-    private static final int SHARED_MARGIN = 1024;
+    /** What spills goes to a thread's local memory, of which there is this much. */
+    private static final int MAX_LOCAL_BYTES = 512 * 1024;
 
     private final Signature signature;
-    private long sharedBytesLeft;
+    private final Timeline timeline;
+    private final long reserved;
+    private final SharedArena arena;
+    private long localBytes;
 
-    Allocation(List<Task> tasks, Geometry geometry, Target target, Signature signature) {
+    Allocation(List<Task> tasks, Timeline timeline, Geometry geometry, Target target, Signature signature) {
         this.signature = signature;
-        // Block reductions take one workspace for each element type.
+        this.timeline = timeline;
+        // Block reductions take turns with one workspace for each value that they carry, and each election has a flag.
         long workspaces = tasks.stream()
-                .filter(task -> task.stage().isReduction())
-                .map(task -> task.stage().dtype().computeType())
+                .map(Task::stage)
+                .filter(stage ->
+                        stage.loops().stream().anyMatch(loop -> loop.binding().isThread() && stage.reduces(loop)))
+                .map(stage -> stage.combiner().types())
+                .flatMap(types -> IntStream.range(0, types.size()).mapToObj(part -> Map.entry(part, types.get(part))))
                 .distinct()
-                .mapToLong(type -> (long) type.bytes() * geometry.threads())
+                .mapToLong(workspace ->
+                        SharedArena.padded((long) workspace.getValue().bytes() * geometry.threads()))
                 .sum();
-        this.sharedBytesLeft = target.maxSharedBytes() - workspaces - SHARED_MARGIN;
+        this.reserved = workspaces
+                + SharedArena.padded(1)
+                        * timeline.nests().keySet().stream()
+                                .filter(phase -> !phase.elections().isEmpty())
+                                .count();
+        this.arena = new SharedArena(target.maxSharedBytes() - reserved);
     }
 
-    /** @param depth the number of loops that the stage shares with all of its {@code readers} */
+    /** The most shared memory that the kernel can come to need. */
+    long sharedBytes() {
+        return arena.used() + reserved;
+    }
+
+    /** The home of a stage that shares {@code depth} loops with all of its {@code readers}. */
     Home home(StageState stage, List<Edge> readers, int depth) {
         Optional<Edge> crossing = readers.stream().filter(Edge::crossesThreads).findFirst();
+        Memory asked = stage.marks().memory().orElse(null);
         List<Loop> perThread = slots(stage, depth, false);
-        if (crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS) {
-            return new Home(Home.Kind.REGISTERS, depth, perThread, "only the thread that writes an element reads it");
+        if (asked == Memory.REGISTERS
+                || (asked == null && crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS)) {
+            requireRegisters(stage, crossing, bytes(stage, perThread));
+            return new Home(
+                    Home.Kind.REGISTERS, depth, perThread, 0, "only the thread that writes an element reads it");
         }
         List<Loop> perBlock = slots(stage, depth, true);
-        String reason = crossing.map(edge -> edge.reader().name() + " reads it from other threads")
-                .orElse("too large for registers");
-        long bytes =
-                Math.multiplyExact(count(perBlock), stage.dtype().computeType().bytes()) + 16;
-        if (bytes > sharedBytesLeft) {
-            return new Home(Home.Kind.BLOCK_SCRATCH, depth, perBlock, "too large for shared memory");
+        long bytes = bytes(stage, perBlock);
+        Timeline.Span life = timeline.life(stage, readers, depth);
+        boolean fits = arena.end(bytes, life) <= arena.capacity();
+        if (asked == Memory.SHARED && !fits) {
+            throw tooLarge(stage, "shared memory", arena.end(bytes, life), arena.capacity());
         }
-        sharedBytesLeft -= bytes;
-        return new Home(Home.Kind.SHARED, depth, perBlock, reason);
+        String reason = asked != null
+                ? "the schedule stores it here"
+                : crossing.map(edge -> edge.reader().name() + " reads it from other threads")
+                        .orElse("too large for registers");
+        return asked == Memory.GLOBAL || !fits
+                ? new Home(
+                        Home.Kind.BLOCK_SCRATCH,
+                        depth,
+                        perBlock,
+                        0,
+                        asked != null ? reason : "too large for shared memory")
+                : new Home(Home.Kind.SHARED, depth, perBlock, arena.add(bytes, life), reason);
+    }
+
+    private void requireRegisters(StageState stage, Optional<Edge> crossing, long bytes) {
+        if (crossing.isPresent()) {
+            throw Code.SCHEDULE.error(
+                    "%s, which registers cannot serve; use %s.storeIn(shared)",
+                    crossing.get().describe(ParallelType::isThread), stage.name());
+        }
+        localBytes = Math.addExact(localBytes, bytes);
+        if (localBytes > MAX_LOCAL_BYTES && stage.marks().memory().isPresent()) {
+            throw tooLarge(stage, "each thread's memory", localBytes, MAX_LOCAL_BYTES);
+        }
+    }
+
+    private static HeddleException tooLarge(StageState stage, String memory, long needed, long available) {
+        return Code.LAUNCH.error(
+                "with `%s`, %s would hold %d bytes, but there is room for %d; place it deeper, or use %s.storeIn(global)",
+                stage, memory, needed, available, stage.name());
     }
 
     static Home partials(StageState stage) {
-        return new Home(Home.Kind.PARTIALS, 0, slots(stage, 0, true), "each block's partial results");
+        return new Home(Home.Kind.PARTIALS, 0, slots(stage, 0, true), 0, "each block's partial results");
     }
 
     Home accumulator(StageState stage) {
@@ -61,11 +116,12 @@ final class Allocation {
                 .count();
         List<Loop> slots = slots(stage, depth, false);
         return count(slots) <= MAX_REGISTER_SLOTS
-                ? new Home(Home.Kind.REGISTERS, depth, slots, "each thread's running result")
+                ? new Home(Home.Kind.REGISTERS, depth, slots, 0, "each thread's running result")
                 : new Home(
                         Home.Kind.THREAD_SCRATCH,
                         depth,
                         slots,
+                        0,
                         "each thread's running results, too many for registers");
     }
 
@@ -80,6 +136,12 @@ final class Allocation {
             }
         }
         return List.copyOf(slots);
+    }
+
+    private long bytes(StageState stage, List<Loop> slots) {
+        return stage.types().stream()
+                .mapToLong(type -> SharedArena.padded(Math.multiplyExact(count(slots), type.bytes())))
+                .sum();
     }
 
     private long count(List<Loop> slots) {

@@ -7,6 +7,7 @@ import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One read of a task by another, with the answer to the one question that decides storage, barriers and kernel
@@ -34,6 +35,17 @@ public record Edge(StageState producer, StageState reader, Alignment alignment, 
             }
         }
         return new Edge(producer, reader, alignment, crossed);
+    }
+
+    /** Says along which axis the reader leaves the writer, for the first crossed dimension of some kind. */
+    String describe(Predicate<ParallelType> kind) {
+        ParallelType dimension = crossed.stream().filter(kind).findFirst().orElseThrow();
+        return "`%s` reads elements that other %s wrote along axis %d of `%s`"
+                .formatted(
+                        reader,
+                        dimension.isBlock() ? "blocks" : "threads",
+                        producer.loops().indexOf(producer.boundTo(dimension).orElseThrow()),
+                        producer);
     }
 
     boolean crossesBlocks() {

@@ -83,6 +83,13 @@ public record Geometry(Map<ParallelType, Index> extents, Map<ParallelType, Long>
         return Index.product(dimensions.stream().map(this::extent).toList());
     }
 
+    /** The thread dimensions that have more than one thread, x first. */
+    public List<ParallelType> launchedThreads() {
+        return ParallelType.THREADS.stream()
+                .filter(dimension -> size(dimension) > 1)
+                .toList();
+    }
+
     public int threads() {
         return (int) count(ParallelType.THREADS).constant();
     }

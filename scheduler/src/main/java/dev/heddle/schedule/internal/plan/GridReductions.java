@@ -6,7 +6,6 @@ import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.RFactor;
-import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Task;
@@ -46,9 +45,9 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
             RFactor parts = RFactor.cut(stage, within, Names.claim(stage.name() + "_blocks", names));
             List<Loop> loops = elementLoops(stage, stages);
             loops.addAll(combiningLoops(across, within, stages, signature));
-            Source read = parts.rest().computation().sources().getFirst();
-            result.tasks.add(new Task(parts.partial(), task.body()));
-            result.tasks.add(new Task(parts.rest().withLoops(loops), List.of(new Task.Fetch(read))));
+
+            result.tasks.add(task.of(parts.partial()));
+            result.tasks.add(Task.fetching(parts.rest().withLoops(loops)));
             result.spans.put(
                     parts.partial().name(),
                     EnumSet.copyOf(across.stream().map(Loop::binding).toList()));

@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param depth the number of outermost loops that each have a fresh copy
  * @param slots the loops that index a copy, outermost first
+ * @param offset in shared memory, the byte that it starts at
  */
-public record Home(Kind kind, int depth, List<Loop> slots, String reason) {
+public record Home(Kind kind, int depth, List<Loop> slots, long offset, String reason) {
     /** Who shares a copy, and in which memory. */
     public enum Kind {
         REGISTERS,

@@ -9,9 +9,10 @@ import java.util.Set;
 /**
  * A task with all that planning settled for it.
  *
- * @param home where readers in its own kernel find it, if it has any
+ * @param home where readers in its own blocks find it, if it has any
  * @param accumulator where a reduction adds up. Its depth is that of the outermost serial reduction loop
- * @param published whether it is written out in row-major order, as an output or for a later kernel
+ * @param published whether it is written out in row-major order, as an output or for other blocks
+ * @param exchanged whether a thread may read its home where another wrote, so that barriers must part them
  * @param replicated the dimensions that do not tell its elements apart, but along which its readers each need a copy
  */
 public record Job(
@@ -20,6 +21,7 @@ public record Job(
         Optional<Home> home,
         Optional<Home> accumulator,
         boolean published,
+        boolean exchanged,
         boolean finishesGridReduction,
         Set<ParallelType> replicated) {
     public StageState stage() {
@@ -28,5 +30,16 @@ public record Job(
 
     public String name() {
         return task.name();
+    }
+
+    /** Whether a reader in the same kernel finds the job in its home, rather than where it is published. */
+    public boolean isAtHomeFor(Job reader) {
+        return reader.phase.continues(phase);
+    }
+
+    boolean mayRunAnywhereAlong(ParallelType dimension) {
+        return replicated.contains(dimension)
+                || stage().boundTo(dimension).isPresent()
+                || phase.isElectedAlong(dimension);
     }
 }

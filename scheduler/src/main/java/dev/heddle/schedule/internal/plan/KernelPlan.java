@@ -1,6 +1,14 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.schedule.internal.Nest;
 import java.util.List;
+import java.util.Map;
 
-/** One kernel: its launch, and its jobs, each after its producers. */
-public record KernelPlan(Geometry geometry, List<Job> jobs) {}
+/**
+ * One kernel.
+ *
+ * @param jobs each after its producers
+ * @param phases each phase in order, with its loop nests
+ * @param residentBlocks for a cooperative launch, how many blocks each multiprocessor must hold at once; otherwise 0
+ */
+public record KernelPlan(Geometry geometry, List<Job> jobs, Map<Phase, List<Nest>> phases, int residentBlocks) {}

@@ -1,67 +1,115 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
-import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Task;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Refuses a launch that the device cannot make. */
-final class LaunchLimits {
-    private LaunchLimits() {}
+record LaunchLimits(Schedule schedule, Target target, Signature signature) {
+    private record Bound(StageState stage, int axis, ParallelType dimension, long extent) {
+        /** Keeps {@code factor} of the axis bound, and makes the rest a serial loop. */
+        String narrowedTo(long factor) {
+            String split = stage.name() + ".split(" + axis + ", " + factor + ").axis(" + (axis + 1) + ").parallelize("
+                    + dimension + ")";
+            return (axis < stage.shared() ? "before the computeAt, call " : "try ") + split;
+        }
 
-    static void check(Geometry geometry, List<Task> tasks, Schedule schedule, Target target, Signature signature) {
+        @Override
+        public String toString() {
+            return "axis " + axis + " of `" + stage + "` has extent " + extent;
+        }
+    }
+
+    void check(Geometry geometry, List<Task> tasks) {
         for (ParallelType dimension : Geometry.DIMENSIONS) {
-            if (geometry.size(dimension) > target.maxExtent(dimension)) {
-                throw refuse(
-                        schedule,
+            long most = target.maxExtent(dimension);
+            if (geometry.size(dimension) > most) {
+                Bound bound = widest(dimension, geometry, tasks);
+                throw at(
                         dimension,
-                        Diagnostic.Code.LAUNCH.error(
-                                "%s, but %s allows %s at most %d; split the axis and bind a smaller piece",
-                                widest(dimension, geometry, tasks, signature),
-                                target,
-                                dimension,
-                                target.maxExtent(dimension)));
+                        Code.LAUNCH.error(
+                                "%s, but %s allows %s at most %d; %s",
+                                bound, target, dimension, most, bound.narrowedTo(most)));
             }
         }
         if (geometry.threads() > target.maxThreadsPerBlock()) {
-            List<ParallelType> used = ParallelType.THREADS.stream()
-                    .filter(dimension -> geometry.size(dimension) > 1)
+            List<Bound> used = geometry.launchedThreads().stream()
+                    .map(dimension -> widest(dimension, geometry, tasks))
                     .toList();
-            throw refuse(
-                    schedule,
-                    used.getLast(),
-                    Diagnostic.Code.LAUNCH.error(
-                            "a block would have %d threads, but %s allows %d: %s; split one and bind a smaller piece",
+            Bound widest = Collections.max(used, Comparator.comparingLong(Bound::extent));
+            throw at(
+                    widest.dimension(),
+                    Code.LAUNCH.error(
+                            "a block would have %d threads, but %s allows %d: %s; %s",
                             geometry.threads(),
                             target,
                             target.maxThreadsPerBlock(),
-                            used.stream()
-                                    .map(dimension -> widest(dimension, geometry, tasks, signature))
-                                    .collect(Collectors.joining(" and "))));
+                            used.stream().map(Bound::toString).collect(Collectors.joining(" and ")),
+                            widest.narrowedTo(Math.max(
+                                    1, target.maxThreadsPerBlock() / (geometry.threads() / widest.extent())))));
         }
     }
 
-    private static String widest(ParallelType dimension, Geometry geometry, List<Task> tasks, Signature signature) {
-        for (Task task : tasks) {
-            Optional<Loop> loop = task.stage()
-                    .boundTo(dimension)
-                    .filter(bound -> bound.axis().extent().evaluate(signature::size) == geometry.size(dimension));
-            if (loop.isPresent()) {
-                return "axis " + task.stage().loops().indexOf(loop.get()) + " of `" + task.stage() + "` has extent "
-                        + geometry.size(dimension);
-            }
+    /** For a kernel with a barrier across the grid, the blocks that each multiprocessor must hold at once. */
+    int residentBlocks(Geometry geometry, List<Job> jobs, long sharedBytes) {
+        Optional<Job> waiting =
+                jobs.stream().filter(job -> job.phase().round() > 0).findFirst();
+        if (waiting.isEmpty()) {
+            return 0;
         }
-        throw new IllegalStateException("nothing is bound to " + dimension);
+        long most = (long) target.multiprocessors() * target.residentBlocks(geometry.threads(), sharedBytes);
+        if (geometry.blocks() > most) {
+            List<Job> results = jobs.stream()
+                    .filter(job -> job.published() && !job.phase().elections().isEmpty())
+                    .filter(job -> jobs.stream().anyMatch(reader -> reads(reader, job) && !job.isAtHomeFor(reader)))
+                    .toList();
+            throw at(
+                    results.getFirst().phase().elections().getFirst().iterator().next(),
+                    Code.LAUNCH.error(
+                            "`%s` needs the grid reduction's result `%s` in other blocks, so all %d blocks must be resident at once, but %s "
+                                    + "holds %d; use fewer blocks, or end the kernel with %s",
+                            waiting.get().stage(),
+                            results.getFirst().name(),
+                            geometry.blocks(),
+                            target,
+                            most,
+                            results.stream()
+                                    .map(job -> job.name() + ".storeIn(global)")
+                                    .collect(Collectors.joining("; "))));
+        }
+        return (int) Math.ceilDiv(geometry.blocks(), target.multiprocessors());
     }
 
-    private static HeddleException refuse(Schedule schedule, ParallelType dimension, HeddleException refusal) {
-        return schedule.whereBound(dimension).map(refusal::at).orElse(refusal);
+    private static boolean reads(Job reader, Job producer) {
+        return reader.task().reads().stream().anyMatch(read -> read.producer().equals(producer.name()));
+    }
+
+    private Bound widest(ParallelType dimension, Geometry geometry, List<Task> tasks) {
+        return tasks.stream()
+                .map(Task::stage)
+                .flatMap(stage -> stage.boundTo(dimension).stream()
+                        .map(loop -> new Bound(
+                                stage,
+                                stage.loops().indexOf(loop),
+                                dimension,
+                                loop.axis().extent().evaluate(signature::size))))
+                .filter(bound -> bound.extent() == geometry.size(dimension))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private HeddleException at(ParallelType dimension, HeddleException refusal) {
+        return schedule.locate(refusal, step -> step instanceof Step.Parallelize bind && bind.binding() == dimension);
     }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.schedule.ParallelType;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -8,26 +9,43 @@ import java.util.stream.Stream;
 /**
  * When and where a task runs.
  *
- * @param elections the grid reductions that it waits for, outermost first, each as the block dimensions that it spans.
- *     Along those dimensions the task runs only in the block that finished last
+ * @param round how many barriers across the whole grid come before it in its kernel
+ * @param elections the grid reductions of this round that it waits for, outermost first, each as the block dimensions
+ *     that it spans. Along those dimensions the task runs only in the block that finished last
  */
-public record Phase(int kernel, List<Set<ParallelType>> elections) {
+public record Phase(int kernel, int round, List<Set<ParallelType>> elections) {
+    static final Comparator<Phase> BY_ROUND =
+            Comparator.comparingInt(Phase::kernel).thenComparingInt(Phase::round);
+
     static Phase startOf(int kernel) {
-        return new Phase(kernel, List.of());
+        return new Phase(kernel, 0, List.of());
+    }
+
+    Phase nextRound() {
+        return new Phase(kernel, round + 1, List.of());
     }
 
     Phase afterElection(Set<ParallelType> dimensions) {
         return new Phase(
-                kernel, Stream.concat(elections.stream(), Stream.of(dimensions)).toList());
+                kernel,
+                round,
+                Stream.concat(elections.stream(), Stream.of(dimensions)).toList());
+    }
+
+    /** The phase that has only the first of these elections. */
+    public Phase upTo(int count) {
+        return new Phase(kernel, round, elections.subList(0, count));
     }
 
     public boolean isElectedAlong(ParallelType dimension) {
         return elections.stream().anyMatch(election -> election.contains(dimension));
     }
 
-    /** Whether every block that runs this phase ran {@code earlier} too. */
+    /** Whether every block that runs this phase ran {@code earlier} too, and so still has what that left on the chip. */
     boolean continues(Phase earlier) {
-        return elections.size() >= earlier.elections.size()
-                && elections.subList(0, earlier.elections.size()).equals(earlier.elections);
+        return kernel == earlier.kernel
+                && (earlier.elections.isEmpty()
+                        || (elections.size() >= earlier.elections.size()
+                                && upTo(earlier.elections.size()).equals(earlier)));
     }
 }

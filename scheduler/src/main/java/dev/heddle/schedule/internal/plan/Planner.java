@@ -1,7 +1,6 @@
 package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.ir.Signature;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Folding;
@@ -10,23 +9,21 @@ import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Decides, for given sizes, which kernel and phase each task runs in and where its values live. */
+/** Decides, for given sizes, which kernel and phase each task runs in. */
 public final class Planner {
-    private final Schedule schedule;
-    private final Target target;
-    private final Signature signature;
+    final Schedule schedule;
+    final Target target;
+    final Signature signature;
+    final LaunchLimits limits;
     private final GridReductions work;
     private final Map<String, List<Edge>> reads = new HashMap<>();
     private final Map<String, List<Edge>> readers = new HashMap<>();
@@ -36,6 +33,7 @@ public final class Planner {
         this.schedule = schedule;
         this.target = target;
         this.signature = signature;
+        this.limits = new LaunchLimits(schedule, target, signature);
         this.work = work;
         Map<String, StageState> computed = new HashMap<>();
         for (Task task : work.tasks()) {
@@ -71,8 +69,9 @@ public final class Planner {
             Map<Integer, List<Task>> byKernel = work.tasks().stream()
                     .collect(Collectors.groupingBy(
                             task -> phase(task.stage()).kernel(), TreeMap::new, Collectors.toList()));
-            List<KernelPlan> kernels =
-                    byKernel.values().stream().map(this::kernel).toList();
+            List<KernelPlan> kernels = byKernel.values().stream()
+                    .map(tasks -> new KernelPlanner(this, tasks).plan())
+                    .toList();
             List<String> wasteful = kernels.stream()
                     .flatMap(kernel -> kernel.jobs().stream().filter(job -> isWasteful(job, kernel.geometry())))
                     .map(Job::name)
@@ -85,69 +84,20 @@ public final class Planner {
 
     private static boolean isWasteful(Job job, Geometry geometry) {
         return job.home().filter(home -> home.kind() == Home.Kind.BLOCK_SCRATCH).isPresent()
+                && job.stage().marks().memory().isEmpty()
                 && job.replicated().stream().anyMatch(dimension -> geometry.size(dimension) > 1);
     }
 
-    private KernelPlan kernel(List<Task> tasks) {
-        Geometry geometry = Geometry.of(tasks, signature);
-        LaunchLimits.check(geometry, tasks, schedule, target, signature);
-        Allocation allocation = new Allocation(tasks, geometry, target, signature);
-        Map<String, Job> jobs = new LinkedHashMap<>();
-        for (Task task : tasks.reversed()) {
-            jobs.put(task.name(), job(task, allocation, jobs));
-        }
-        return new KernelPlan(geometry, List.copyOf(jobs.values()).reversed());
+    List<Edge> readers(StageState stage) {
+        return readers.getOrDefault(stage.name(), List.of());
     }
 
-    /** @param later the jobs of this kernel that come after {@code task} */
-    private Job job(Task task, Allocation allocation, Map<String, Job> later) {
-        StageState stage = task.stage();
-        List<Edge> all = readers.getOrDefault(stage.name(), List.of());
-        List<Edge> near = all.stream()
-                .filter(edge -> later.containsKey(edge.reader().name()))
-                .toList();
-        Optional<Home> home = near.isEmpty() ? Optional.empty() : Optional.of(home(stage, near, allocation));
-        Set<ParallelType> replicated = EnumSet.noneOf(ParallelType.class);
-        for (Edge edge : near) {
-            Job reader = Objects.requireNonNull(later.get(edge.reader().name()));
-            Geometry.DIMENSIONS.stream()
-                    .filter(dimension ->
-                            dimension.isBlock() || home.orElseThrow().kind().isPerThread())
-                    .filter(dimension -> mayRunAnywhereAlong(reader, dimension)
-                            && !phase(stage).isElectedAlong(dimension))
-                    .filter(dimension ->
-                            stage.boundTo(dimension).map(stage::reduces).orElse(true))
-                    .forEach(replicated::add);
-        }
-        return new Job(
-                task,
-                phase(stage),
-                home,
-                stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
-                stage.output().isPresent() || near.size() < all.size(),
-                task.reads().stream().anyMatch(read -> work.spans().containsKey(read.producer())),
-                replicated);
+    /** Whether a task computes each block's share of a grid reduction. */
+    boolean isPartials(String task) {
+        return work.spans().containsKey(task);
     }
 
-    private Home home(StageState stage, List<Edge> near, Allocation allocation) {
-        if (work.spans().containsKey(stage.name())) {
-            return Allocation.partials(stage);
-        }
-        // An election cuts the loops around it in two, so a value that crosses one outlives them all.
-        int depth = near.stream()
-                .mapToInt(edge -> phase(edge.reader()).equals(phase(stage)) ? stage.commonDepth(edge.reader()) : 0)
-                .min()
-                .orElseThrow();
-        return allocation.home(stage, near, depth);
-    }
-
-    private static boolean mayRunAnywhereAlong(Job job, ParallelType dimension) {
-        return job.replicated().contains(dimension)
-                || job.stage().boundTo(dimension).isPresent()
-                || job.phase().isElectedAlong(dimension);
-    }
-
-    private Phase phase(StageState stage) {
+    Phase phase(StageState stage) {
         return Objects.requireNonNull(phases.get(stage.name()));
     }
 }

@@ -59,7 +59,9 @@ final class Specialization {
                 loops.add(new Loop(loop.axis(), id, single ? ParallelType.Serial : loop.binding()));
             }
         }
-        return new Task(stage.withLoops(loops), nothingToReduce ? List.of() : task.body());
+        return nothingToReduce
+                ? new Task(stage.withLoops(loops), List.of(), List.of())
+                : task.of(stage.withLoops(loops));
     }
 
     private boolean anyEmpty(List<Axis> axes) {

@@ -2,7 +2,8 @@ package dev.heddle.codegen.internal.lower;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.ir.Signature;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
@@ -10,14 +11,16 @@ import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.plan.Geometry;
 import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.SharedArena;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The buffer of a {@link Home}, and where each element lies in it. */
-final class LocalBuffer {
+/** The buffers of a {@link Home}, one for each value of an element, and where an element lies in them. */
+final class LocalValues {
     private final Job job;
     private final Home home;
     private final Geometry geometry;
@@ -26,24 +29,37 @@ final class LocalBuffer {
     /** In global memory, the block dimensions along which there are separate copies. */
     private final List<ParallelType> copies;
 
-    private final Buffer buffer;
+    private final List<Buffer> buffers = new ArrayList<>();
 
-    LocalBuffer(String name, Job job, Home home, Geometry geometry, LoopIndices indices, Signature signature) {
+    LocalValues(String name, List<DType> types, Job job, Home home, KernelBuilder kernel) {
         this.job = job;
         this.home = home;
-        this.geometry = geometry;
-        this.indices = indices;
+        this.geometry = kernel.geometry;
+        this.indices = kernel.indices;
         this.copies = ParallelType.BLOCKS.reversed().stream()
-                .filter(dimension -> !home.kind().isOnChip())
+                .filter(_ -> !home.kind().isOnChip())
                 .filter(dimension -> job.stage().boundTo(dimension).isPresent()
                         || job.replicated().contains(dimension))
                 .toList();
         long size = LongStream.concat(
                         copies.stream().mapToLong(geometry::size),
                         home.slots().stream()
-                                .mapToLong(loop -> loop.axis().extent().evaluate(signature::size)))
+                                .mapToLong(loop -> loop.axis().extent().evaluate(kernel.signature::size)))
                 .reduce(home.kind() == Home.Kind.THREAD_SCRATCH ? geometry.threads() : 1, Math::multiplyExact);
-        this.buffer = new Buffer(name, job.stage().dtype().computeType(), kind(), size, home.reason(), unwritten());
+        long offset = home.offset();
+        for (DType type : types) {
+            Buffer buffer = kernel.globals.add(new Buffer(
+                    kernel.globals.partName(name, buffers.size()),
+                    home.kind() == Home.Kind.REGISTERS ? type.computeType() : type,
+                    kind(),
+                    size,
+                    home.kind() == Home.Kind.SHARED ? OptionalLong.of(offset) : OptionalLong.empty(),
+                    job.exchanged() && (home.kind() == Home.Kind.SHARED || home.kind() == Home.Kind.BLOCK_SCRATCH),
+                    home.reason(),
+                    unwritten()));
+            buffers.add(buffer);
+            offset += SharedArena.padded(buffer.bytes());
+        }
     }
 
     private Buffer.Kind kind() {
@@ -59,26 +75,20 @@ final class LocalBuffer {
     private String unwritten() {
         return job.finishesGridReduction()
                 ? "the grid reduction `" + job.name() + "`, whose result only the last block to finish has"
-                : "an element of `" + job.name() + "` that was never written";
+                : Buffer.neverWritten(job.name());
     }
 
-    Buffer buffer() {
-        return buffer;
+    boolean isInRegisters() {
+        return home.kind() == Home.Kind.REGISTERS;
     }
 
-    Home home() {
-        return home;
+    /** Declares them if they are registers that belong directly inside {@code depth} loops. */
+    Stream<Statement> declarationsAt(int depth) {
+        return isInRegisters() && home.depth() == depth ? buffers.stream().map(Statement.Declare::new) : Stream.empty();
     }
 
-    /** Declares it if it is in registers and belongs directly inside {@code depth} loops. */
-    Stream<Statement> declarationAt(int depth) {
-        return home.kind() == Home.Kind.REGISTERS && home.depth() == depth
-                ? Stream.of(new Statement.Declare(buffer))
-                : Stream.empty();
-    }
-
-    /** @param coordinate the element's coordinate along each of the writer's loop axes */
-    Index address(Function<Axis, Index> coordinate) {
+    /** The values of the element that has these coordinates along the writer's loop axes. */
+    List<Value.Load> at(Function<Axis, Index> coordinate) {
         List<Index> position = new ArrayList<>();
         List<Index> extents = new ArrayList<>();
         for (ParallelType dimension : copies) {
@@ -96,6 +106,7 @@ final class LocalBuffer {
             position.add(geometry.linearIndex(ParallelType.THREADS));
             extents.add(Index.of(geometry.threads()));
         }
-        return Index.rowMajor(position, extents);
+        Index address = Index.rowMajor(position, extents);
+        return buffers.stream().map(buffer -> new Value.Load(buffer, address)).toList();
     }
 }

@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 
 /** The global memory of one call: the caller's arrays, and scratch of its own. */
-public final class Memory {
+public final class CallMemory {
     private final Map<Buffer, Object> arrays = new HashMap<>();
     private final Map<String, Tensor> scalars = new HashMap<>();
 
-    Memory(Program program, List<Tensor> inputs, List<Tensor> outputs) {
+    CallMemory(Program program, List<Tensor> inputs, List<Tensor> outputs) {
         Fusion fusion = program.fusion();
         for (int i = 0; i < inputs.size(); i++) {
             TensorView parameter = fusion.inputs().get(i);

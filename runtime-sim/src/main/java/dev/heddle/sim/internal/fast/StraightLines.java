@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Cuts a list of statements into straight-line runs, with each other statement on its own. */
-final class Runs {
-    private Runs() {}
+final class StraightLines {
+    private StraightLines() {}
 
     static List<List<Statement>> of(List<Statement> statements) {
         List<List<Statement>> runs = new ArrayList<>();

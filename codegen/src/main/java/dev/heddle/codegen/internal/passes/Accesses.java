@@ -1,0 +1,84 @@
+package dev.heddle.codegen.internal.passes;
+
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The buffers that a stretch of code reads and writes, of those that a block's threads have in common. */
+final class Accesses {
+    private final Set<Buffer> read = new LinkedHashSet<>();
+    private final Set<Buffer> written = new LinkedHashSet<>();
+
+    /** The accesses of the statement itself, leaving aside its body. */
+    static Accesses of(Statement statement) {
+        Accesses accesses = new Accesses();
+        Stream<Buffer> flags = statement instanceof Statement.If branch
+                ? branch.guards().stream()
+                        .flatMap(guard -> guard.condition() instanceof Guard.Elected(Buffer flag)
+                                ? Stream.of(flag)
+                                : Stream.empty())
+                : Stream.empty();
+        Stream.concat(Statements.reads(statement), flags)
+                .filter(Accesses::matters)
+                .forEach(accesses.read::add);
+        Statements.writes(statement).filter(Accesses::matters).forEach(accesses.written::add);
+        return accesses;
+    }
+
+    /** The accesses at any depth, other than those of elections, which bring their own barriers. */
+    static Accesses within(List<Statement> statements) {
+        Accesses accesses = new Accesses();
+        Statements.all(statements)
+                .filter(statement -> !(statement instanceof Statement.Elect))
+                .forEach(statement -> accesses.addAll(of(statement)));
+        return accesses;
+    }
+
+    private static boolean matters(Buffer buffer) {
+        return switch (buffer.kind()) {
+            case SHARED, BLOCK_SCRATCH, EXCHANGE, ZEROED -> true;
+            case INPUT, OUTPUT, SCRATCH, THREAD_SCRATCH, REGISTERS -> false;
+        };
+    }
+
+    void addAll(Accesses other) {
+        read.addAll(other.read);
+        written.addAll(other.written);
+    }
+
+    void clear() {
+        read.clear();
+        written.clear();
+    }
+
+    boolean isSameAs(Accesses other) {
+        return read.equals(other.read) && written.equals(other.written);
+    }
+
+    /** Why a barrier must come between these accesses and the next ones, if one must. */
+    Optional<String> hazardBefore(Accesses next) {
+        Stream<String> readAfterWrite = written.stream()
+                .filter(buffer -> buffer.exchanged() && next.read.contains(buffer))
+                .map(buffer -> "other threads read " + buffer.name());
+        Stream<String> writeAfterRead = read.stream()
+                .filter(buffer -> buffer.exchanged() && next.written.contains(buffer))
+                .map(buffer -> "other threads may still be reading " + buffer.name());
+        Stream<String> reuse = Stream.concat(read.stream(), written.stream())
+                .flatMap(old -> next.written.stream()
+                        .filter(old::overlaps)
+                        .map(heir -> heir.name() + " takes over the memory of " + old.name()));
+        Stream<String> ticket = written.stream()
+                .filter(buffer -> buffer.kind() == Buffer.Kind.EXCHANGE)
+                .filter(_ -> next.read.stream().anyMatch(buffer -> buffer.kind() == Buffer.Kind.ZEROED))
+                .map(buffer -> "the ticket vouches for " + buffer.name());
+        return Stream.of(readAfterWrite, writeAfterRead, reuse, ticket)
+                .flatMap(reasons -> reasons)
+                .findFirst();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.heddle.sim.internal.fast;
+
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Neighbouring blocks along x that run in step. A block that walks down a narrow strip of memory waits for every row;
+ * a gang reads the strips side by side, which the CPU can fetch ahead.
+ *
+ * @param capacity the most members; 1 if the kernel would gain nothing
+ */
+record Gang(int capacity) {
+    /** The number of members in the gang at hand. */
+    static final String MEMBERS = "gang.members";
+
+    /** The gang's registers and shared memory should stay in the second cache. */
+    private static final long MAX_BYTES = 256 * 1024;
+
+    static Gang of(Kernel kernel) {
+        Geometry geometry = kernel.geometry();
+        Atom.Variable thread = RegionMaker.lane(geometry);
+        Atom.Variable block = geometry.variable(ParallelType.BIDx);
+        Index strip = Index.of(block).times(thread.extent()).plus(Index.of(thread));
+        boolean walksStrips = Statements.all(kernel.body())
+                .filter(Statement.For.class::isInstance)
+                .flatMap(loop -> Statements.all(loop.body()))
+                .flatMap(Statements::accesses)
+                .filter(access ->
+                        access.buffer().kind().isGlobal() && access.index().uses(block))
+                .map(access -> access.index().minus(strip))
+                .anyMatch(rest -> !rest.uses(block) && !rest.uses(thread));
+        long bytes = kernel.buffers(kind -> !kind.isGlobal()).stream()
+                .mapToLong(buffer -> buffer.bytes() * (buffer.kind() == Buffer.Kind.REGISTERS ? geometry.threads() : 1))
+                .sum();
+        long fitting = Math.min(RegionJava.MAX_LANES / thread.extent().constant(), MAX_BYTES / (bytes + 1));
+        return new Gang(walksStrips && !kernel.isCooperative() ? (int) Math.max(1, fitting) : 1);
+    }
+
+    Atom.Variable member() {
+        return new Atom.Variable("gang.member", capacity == 1 ? Index.ONE : Index.size(MEMBERS));
+    }
+
+    /** The kernel's body, with the block index standing for the gang's first member. */
+    List<Statement> body(Kernel kernel) {
+        Atom.Variable block = kernel.geometry().variable(ParallelType.BIDx);
+        Map<Atom, Index> own = Map.of(block, Index.of(block).plus(Index.of(member())));
+        return capacity == 1 ? kernel.body() : Statements.withIndices(kernel.body(), index -> index.substitute(own));
+    }
+}

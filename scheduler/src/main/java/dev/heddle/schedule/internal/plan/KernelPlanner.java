@@ -1,0 +1,128 @@
+package dev.heddle.schedule.internal.plan;
+
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Memory;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.Task;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Settles where the values of one kernel's tasks live, and which threads need them. */
+final class KernelPlanner {
+    private final Planner program;
+    private final List<Task> tasks;
+    private final Geometry geometry;
+    private final Timeline timeline;
+    private final Allocation allocation;
+    private final Map<String, Home> homes = new HashMap<>();
+    private final Map<String, Job> jobs = new HashMap<>();
+
+    KernelPlanner(Planner program, List<Task> tasks) {
+        this.program = program;
+        this.tasks = tasks;
+        this.geometry = Geometry.of(tasks, program.signature);
+        program.limits.check(geometry, tasks);
+        this.timeline = new Timeline(tasks, task -> program.phase(task.stage()));
+        this.allocation = new Allocation(tasks, timeline, geometry, program.target, program.signature);
+    }
+
+    KernelPlan plan() {
+        // What the schedule asked for gets first pick of the memory.
+        tasks.stream()
+                .map(Task::stage)
+                .sorted(Comparator.comparing(stage -> stage.marks().memory().isEmpty()))
+                .forEach(this::house);
+        tasks.reversed().forEach(task -> jobs.put(task.name(), job(task)));
+        List<Job> ordered = tasks.stream()
+                .map(task -> Objects.requireNonNull(jobs.get(task.name())))
+                .toList();
+        return new KernelPlan(
+                geometry,
+                ordered,
+                timeline.nests(),
+                program.limits.residentBlocks(geometry, ordered, allocation.sharedBytes()));
+    }
+
+    private void house(StageState stage) {
+        List<Edge> near = near(stage);
+        try {
+            requireReachable(stage, near);
+            if (program.isPartials(stage.name())) {
+                homes.put(stage.name(), Allocation.partials(stage));
+            } else if (!near.isEmpty()) {
+                // An election cuts the loops around it in two, so a value that crosses one outlives them all.
+                int depth = near.stream()
+                        .mapToInt(edge -> program.phase(edge.reader()).equals(program.phase(stage))
+                                ? stage.commonDepth(edge.reader())
+                                : 0)
+                        .min()
+                        .orElseThrow();
+                homes.put(stage.name(), allocation.home(stage, near, depth));
+            }
+        } catch (HeddleException refusal) {
+            throw program.schedule.locate(
+                    refusal,
+                    step -> step instanceof Step.StoreIn store && store.stage().equals(stage.name()));
+        }
+    }
+
+    private void requireReachable(StageState stage, List<Edge> near) {
+        Memory asked = stage.marks().memory().orElse(Memory.GLOBAL);
+        for (Edge edge : program.readers(stage)) {
+            if (asked != Memory.GLOBAL && !near.contains(edge)) {
+                String why = edge.crossesBlocks()
+                        ? edge.describe(ParallelType::isBlock)
+                        : "`" + edge.reader() + "` runs in other blocks than `" + stage + "`, or in a later kernel";
+                throw Diagnostic.Code.SCHEDULE.error(
+                        "%s, which %s cannot serve; use %s.storeIn(global)", why, asked, stage.name());
+            }
+        }
+    }
+
+    private List<Edge> near(StageState stage) {
+        return program.readers(stage).stream()
+                .filter(edge -> program.phase(edge.reader()).continues(program.phase(stage)))
+                .toList();
+    }
+
+    /** Readers come first, since they say along which dimensions the task is needed. */
+    private Job job(Task task) {
+        StageState stage = task.stage();
+        Phase phase = program.phase(stage);
+        List<Edge> near = near(stage);
+        Optional<Home> home = Optional.ofNullable(homes.get(stage.name()));
+        Set<ParallelType> needed = EnumSet.noneOf(ParallelType.class);
+        for (Edge edge : near) {
+            Geometry.DIMENSIONS.stream()
+                    .filter(Objects.requireNonNull(jobs.get(edge.reader().name()))::mayRunAnywhereAlong)
+                    .filter(dimension -> !phase.isElectedAlong(dimension))
+                    .filter(dimension ->
+                            stage.boundTo(dimension).map(stage::reduces).orElse(true))
+                    .forEach(needed::add);
+        }
+        // One thread writes a block's copy for all the others.
+        boolean perBlock = home.filter(place -> !place.kind().isPerThread()).isPresent();
+        boolean exchanged = near.stream().anyMatch(Edge::crossesThreads)
+                || geometry.launchedThreads().stream().anyMatch(needed::contains);
+        needed.removeIf(dimension -> perBlock && dimension.isThread());
+        return new Job(
+                task,
+                phase,
+                home,
+                stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
+                stage.output().isPresent()
+                        || near.size() < program.readers(stage).size(),
+                perBlock && exchanged,
+                task.reads().stream().anyMatch(read -> program.isPartials(read.producer())),
+                needed);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.heddle.schedule.internal.plan;
+
+import dev.heddle.schedule.internal.Nest;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The order in which one kernel runs its tasks, which says how long each value has to be kept. */
+final class Timeline {
+    /** The positions of some tasks in that order, from {@code first} to {@code last}. */
+    record Span(int first, int last) {
+        boolean overlaps(Span other) {
+            return first <= other.last && other.first <= last;
+        }
+    }
+
+    private final Map<Phase, List<Nest>> nests = new LinkedHashMap<>();
+
+    /** For each task, the span of the nest that holds it at each depth. */
+    private final Map<String, List<Span>> spans = new HashMap<>();
+
+    private int position;
+
+    Timeline(List<Task> tasks, Function<Task, Phase> phases) {
+        tasks.stream()
+                .sorted(Comparator.comparing(phases, Phase.BY_ROUND))
+                .collect(Collectors.groupingBy(phases, LinkedHashMap::new, Collectors.toList()))
+                .forEach((phase, members) -> nests.put(phase, Nest.of(members)));
+        nests.values().forEach(this::number);
+    }
+
+    private void number(List<Nest> siblings) {
+        for (Nest nest : siblings) {
+            Span span = new Span(position, position + nest.tasks().size() - 1);
+            nest.tasks()
+                    .forEach(task -> spans.computeIfAbsent(task.name(), _ -> new ArrayList<>())
+                            .add(span));
+            if (nest instanceof Nest.Around around) {
+                number(around.body());
+            } else {
+                position++;
+            }
+        }
+    }
+
+    /** Each phase in order, with its loop nests. */
+    Map<Phase, List<Nest>> nests() {
+        return nests;
+    }
+
+    /** From the nest that writes a value to the last nest that reads it, among the nests at {@code depth}. */
+    Span life(StageState stage, List<Edge> readers, int depth) {
+        int last = readers.stream()
+                .mapToInt(edge -> span(edge.reader(), depth).last())
+                .max()
+                .orElseThrow();
+        return new Span(span(stage, depth).first(), last);
+    }
+
+    private Span span(StageState stage, int depth) {
+        return Objects.requireNonNull(spans.get(stage.name())).get(depth);
+    }
+}

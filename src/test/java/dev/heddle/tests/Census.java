@@ -1,0 +1,91 @@
+package dev.heddle.tests;
+
+import dev.heddle.codegen.Launch;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.Planner;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Counts what random schedules exercise, since a generator that is mostly refused, or trivial, would prove little. */
+final class Census {
+    static final String GRID_REDUCTION = "a grid reduction with a consumer";
+    static final String SHARED_MEMORY = "a tensor in shared memory";
+    static final String RAGGED_SPLIT = "a ragged split under computeAt";
+
+    private final Map<String, Integer> counts = new LinkedHashMap<>();
+    private int made;
+    private int accepted;
+    private int whole;
+
+    /** Counts a case, and its program if that was accepted. */
+    synchronized void add(Recipe.Case sample, Optional<Program> lowered) {
+        made++;
+        lowered.ifPresent(program -> {
+            accepted++;
+            whole += sample.refusedStatements() == 0 ? 1 : 0;
+            Map<String, Job> jobs = Planner.plan(sample.schedule(), program.target(), program.signature()).stream()
+                    .flatMap(plan -> plan.jobs().stream())
+                    .collect(Collectors.toMap(Job::name, job -> job));
+            count(
+                    GRID_REDUCTION,
+                    jobs.values().stream()
+                            .flatMap(job -> job.task().reads().stream())
+                            .anyMatch(read -> jobs.containsKey(read.producer())
+                                    && jobs.get(read.producer()).finishesGridReduction()));
+            count(
+                    SHARED_MEMORY,
+                    jobs.values().stream()
+                            .flatMap(job -> job.home().stream())
+                            .anyMatch(home -> home.kind() == Home.Kind.SHARED));
+            count(
+                    RAGGED_SPLIT,
+                    jobs.values().stream().anyMatch(job -> hasRaggedSharedLoop(job.stage(), program.signature())));
+            count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
+            count("several kernels", program.launches().size() > 1);
+            count(
+                    "reused shared memory",
+                    program.expandedKernels().stream()
+                            .anyMatch(kernel -> SharedLayout.of(kernel).isReused()));
+        });
+    }
+
+    private static boolean hasRaggedSharedLoop(StageState stage, Signature signature) {
+        return stage.marks().placed()
+                && stage.loops().stream()
+                        .limit(stage.shared())
+                        .flatMap(loop -> loop.axis().lineage(List.of()))
+                        .anyMatch(axis -> axis instanceof Axis.Piece piece
+                                && piece.split().whole().extent().evaluate(signature::size)
+                                                % piece.split().factor()
+                                        != 0);
+    }
+
+    private void count(String feature, boolean present) {
+        counts.merge(feature, present ? 1 : 0, Integer::sum);
+    }
+
+    /** The share of schedules in which no statement was refused, and which then lowered. */
+    double acceptedWhole() {
+        return (double) whole / made;
+    }
+
+    /** The share of the accepted schedules that have a feature. */
+    double share(String feature) {
+        return (double) counts.get(feature) / accepted;
+    }
+
+    @Override
+    public String toString() {
+        return made + " made, " + accepted + " lowered, " + whole
+                + " with no statement refused either; of those lowered: " + counts;
+    }
+}
