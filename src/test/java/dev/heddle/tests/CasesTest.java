@@ -1,5 +1,8 @@
 package dev.heddle.tests;
 
+import java.io.IOException;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
@@ -9,6 +12,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class CasesTest {
+    /** Sizes that really need 64 bits are too large for a test, so the width is forced. */
+    @Test
+    void wideIndicesGiveTheSameResults() throws IOException {
+        for (CaseFile file : CaseFile.all()) {
+            if (file.name().matches("workloads.*|.*(overall-mean|first-maximum|crosswise).*")) {
+                Program wide = file.programs().getFirst().rewritten(kernel -> new Kernel(
+                        kernel.name(), kernel.geometry(), kernel.body(), kernel.sizes(), kernel.scalars(), kernel.names(), kernel.facts(), true, kernel.residentBlocks()));
+
+                assertThat(wide.cuda()).contains("const long long");
+                Runs.assertCorrect(wide, file.inputs(wide));
+            }
+        }
+    }
+
     @ParameterizedTest(name = "{0}")
     @MethodSource("dev.heddle.tests.CaseFile#all")
     void meetsItsExpectationsOnEveryBackend(CaseFile file) {

@@ -1,5 +1,7 @@
 package dev.heddle.tests;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class GeneratorTest {
     private static final int SAMPLE = 300;
+private static final int MAX_FAILURES = 20;
 
     @Test
     void mostSchedulesAreAcceptedAndManyAreHard() {
@@ -44,33 +47,36 @@ class GeneratorTest {
         Census census = new Census();
         AtomicLong seeds = new AtomicLong(Long.getLong("heddle.seed", 0));
         AtomicInteger passed = new AtomicInteger();
-        IntStream.range(0, Runtime.getRuntime().availableProcessors())
-                .parallel()
-                .forEach(_ -> {
-                    while (passed.get() < wanted) {
-                        long seed = seeds.getAndIncrement();
-                        Recipe.Case sample = Recipe.of(seed).cook();
-                        if (passes(seed, sample, census)
-                                && passed.incrementAndGet() % Math.max(1, wanted / SAMPLE) == 0) {
-                            save(saved.resolve(seed + ".fusion"), sample);
-                        }
+        List<Long> failed = Collections.synchronizedList(new ArrayList<>());
+        IntStream.range(0, Runtime.getRuntime().availableProcessors()).parallel().forEach(_ -> {
+            while (passed.get() < wanted && failed.size() < MAX_FAILURES) {
+                long seed = seeds.getAndIncrement();
+                try {
+                    Recipe.Case sample = Recipe.of(seed).cook();
+                    if (ran(seed, sample, census) && passed.incrementAndGet() % Math.max(1, wanted / SAMPLE) == 0) {
+                        save(saved.resolve(seed + ".fusion"), sample);
                     }
-                });
+                } catch (AssertionError | RuntimeException failure) {
+                    failed.add(seed);
+                    System.out.println("seed " + seed + ": " + failure + "\n" + Recipe.of(seed).cook().text());
+                }
+            }
+        });
         System.out.println(passed + " passed; " + census);
+
+        assertThat(failed).as("the seeds that failed").isEmpty();
     }
 
-    private static boolean passes(long seed, Recipe.Case sample, Census census) {
-        try {
-            Optional<Program> program = sample.lower();
-            census.add(sample, program);
-            program.filter(Recipe::isQuick).ifPresent(quick -> Runs.assertCorrect(quick, seed));
-            return program.filter(Recipe::isQuick).isPresent();
-        } catch (AssertionError | RuntimeException failure) {
-            throw new AssertionError("seed " + seed + ":\n" + sample.text(), failure);
-        }
+    /** Checks a case, unless it is refused or too slow. */
+    private static boolean ran(long seed, Recipe.Case sample, Census census) {
+        Optional<Program> program = sample.lower();
+        census.add(sample, program);
+        Optional<Program> quick = program.filter(Recipe::isQuick);
+        quick.ifPresent(accepted -> Runs.assertCorrect(accepted, seed));
+        return quick.isPresent();
     }
 
-    private static void save(Path path, Recipe.Case sample) {
+private static void save(Path path, Recipe.Case sample) {
         try {
             Files.writeString(path, sample.text());
         } catch (IOException e) {

@@ -41,7 +41,18 @@ class MutationTest {
         survivors.forEach(System.out::println);
 
         assertThat(fates.keySet().stream().map(Site::kind)).contains(Mutant.Kind.values());
-        assertThat(survivors.size()).isLessThanOrEqualTo(fates.size() / 20);
+        assertThat(survivors).allMatch(MutationTest::isKnownToBeHarmless);
+assertThat(survivors.size()).isLessThanOrEqualTo(fates.size() / 20);
+    }
+
+    /** The kinds of survivor that docs/testing.md shows to be harmless. Any other needs a look. */
+    private static boolean isKnownToBeHarmless(Site site) {
+        return switch (site.kind()) {
+            case REDUNDANCY_GUARD, BOUNDS_GUARD -> true;
+            case TERM_GUARD -> site.file().contains("block-stage-inside-serial-stage");
+            case BARRIER -> site.file().contains("reshape-after-reduction");
+            case FENCE, INITIALISATION, ELECTION, OWNERSHIP_GUARD -> false;
+        };
     }
 
     private static void judge(CaseFile file, Program program, Map<Site, Fate> fates) {

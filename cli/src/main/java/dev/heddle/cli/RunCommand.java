@@ -103,15 +103,14 @@ final class RunCommand extends FusionCommand {
                 .map(input -> request.argument(input, signature))
                 .toList();
         Executable.Call call = backend == Choice.REFERENCE
-                ? () -> new Result(fusion, Reference.evaluate(fusion, arguments).outputs(), List.of())
-                : executable.bind(
-                        arguments,
+                ? () -> new Result(fusion, Reference.evaluate(fusion, signature.sizes(), arguments).outputs(), List.of())
+                : executable.bind(signature.sizes(), arguments,
                         fusion.outputs().stream()
                                 .map(tensor -> Tensor.zeros(tensor.dtype(), signature.shape(tensor)))
                                 .toList());
         Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify
-                ? Optional.of(Reference.evaluate(fusion, arguments)
+                ? Optional.of(Reference.evaluate(fusion, signature.sizes(), arguments)
                         .compare(timing.result().outputs()))
                 : Optional.empty();
         return new RunReport(

@@ -1,5 +1,6 @@
 package dev.heddle.codegen;
 
+import java.util.Map;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import java.util.List;
@@ -10,7 +11,12 @@ public interface Executable {
     Result run(Tensor... inputs);
 
     /** Fixes the inputs and the outputs, for a hot loop. No output may share its array with another argument. */
-    Call bind(List<Tensor> inputs, List<Tensor> outputs);
+    default Call bind(List<Tensor> inputs, List<Tensor> outputs) {
+return bind(Map.of(), inputs, outputs);
+}
+
+/** As {@link #bind(List, List)}, with sizes for symbols that no input has. */
+Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs);
 
     /** The kernels that it runs at these sizes. */
     Program program(Signature signature);

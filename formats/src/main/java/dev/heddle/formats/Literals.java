@@ -1,11 +1,13 @@
 package dev.heddle.formats;
 
+import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.Literal;
 import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Reads a literal as {@code .fusion} text spells it. */
+@Internal
 public final class Literals {
     private static final Pattern WHOLE = Pattern.compile("[-+]?[0-9]+");
     private static final Pattern REAL =

@@ -24,6 +24,11 @@ public final class Signature {
 
     /** The signature of a call with these arguments, one for each of the fusion's inputs. */
     public static Signature of(Fusion fusion, List<Tensor> arguments) {
+return of(fusion, Map.of(), arguments);
+}
+
+/** The signature of a call with one argument for each input, and with sizes for symbols that no input has. */
+public static Signature of(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
         if (arguments.size() != fusion.inputs().size()) {
             throw Code.INPUT.error(
                     "`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());
@@ -32,7 +37,7 @@ public final class Signature {
         for (int i = 0; i < arguments.size(); i++) {
             byName.put(fusion.inputs().get(i).name(), arguments.get(i));
         }
-        return of(fusion, Map.of(), byName);
+        return of(fusion, sizes, byName);
     }
 
     /** The signature that some sizes and some arguments, by name, give together. Defaults fill in the rest. */

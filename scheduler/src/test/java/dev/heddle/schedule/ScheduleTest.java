@@ -162,15 +162,15 @@ class ScheduleTest {
     void transformsThatMakeNoSenseAreRefused() {
         assertRefused(
                 () -> y.split(2, 4),
-                "error[axis]: axis 2 is out of range for `y: [M, N]`, which has axes 0 to 1 (or -2 to -1)");
+                "error[axis]: axis 2 is out of range for `y: [M, N]`, which has axes 0 to 1 (or -2 to -1); try y.split(1, 4)");
         assertRefused(() -> y.split(0, 0), "a factor is 1 or more, as in y.split(0, 128)");
         assertRefused(
                 () -> y.merge(0, 0),
                 "error[axis]: axis 0 of `y: [M, N]` cannot merge with itself; two of one kind can, as in y.merge(0, 1)");
         assertRefused(() -> total.merge(0), "but one can be cut, as in total.split(1, 128)");
-        assertRefused(() -> y.reorder(0), "list each axis once, as in [0, 1]");
+        assertRefused(() -> y.reorder(0), "list each axis once, as in [0, 1]; try y.reorder([1, 0])");
         assertRefused(
-                () -> y.reorder(0, 0), "error[axis]: axis 0 of `y: [M, N]` is repeated in [0, 0]; list each axis once");
+                () -> y.reorder(0, 0), "error[axis]: axis 0 of `y: [M, N]` is repeated in [0, 0]; list each axis once; try y.reorder([1, 0])");
         assertRefused(() -> schedule.stage("x").split(0, 2), "schedule the copy from x.cacheAfter()");
         y.split(0, Long.MAX_VALUE);
         assertRefused(() -> y.split(0, 4), "makes an extent that does not fit 64 bits; use smaller factors");
@@ -178,7 +178,7 @@ class ScheduleTest {
 
     @Test
     void factoringNeedsSomeReductionAxesButNotAll() {
-        assertRefused(() -> y.rFactor(0), "`y: [M, N]` is no reduction, so it cannot be factored; call rFactor on one");
+        assertRefused(() -> y.rFactor(0), "has no reduction axis to factor; to move its work to a new tensor, use y.cacheBefore()");
         assertRefused(() -> total.rFactor(0), "so it cannot be factored; try total.split(1, 128).rFactor([1])");
         assertRefused(() -> total.rFactor(1), "but was given [1]; try total.split(1, 128).rFactor([1])");
         total.split(1, 4);
@@ -199,8 +199,8 @@ class ScheduleTest {
                 "before that reduction ends; the deepest that works is e.computeAt(total, 1)");
         assertRefused(
                 () -> y.computeAt(e, 1),
-                "`e` does not consume `y`; computeAt takes a tensor that is computed from `y`");
-        assertRefused(() -> e.computeAt(y, 3), "which has positions 0 to 2 (or -3 to -1)");
+                "`e` does not consume `y`; try e.computeAt(y, -1, bestEffort=true)");
+        assertRefused(() -> e.computeAt(y, 3), "which has positions 0 to 2 (or -3 to -1); try e.computeAt(y, -1, bestEffort=true)");
     }
 
     @Test

@@ -25,8 +25,8 @@ final class Evaluator {
         this.signature = signature;
     }
 
-    static List<Values> outputs(Fusion fusion, List<Tensor> arguments) {
-        Evaluator evaluator = new Evaluator(Signature.of(fusion, arguments));
+    static List<Values> outputs(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
+        Evaluator evaluator = new Evaluator(Signature.of(fusion, sizes, arguments));
         for (int i = 0; i < arguments.size(); i++) {
             evaluator.known.put(fusion.inputs().get(i), new Values(arguments.get(i)));
         }

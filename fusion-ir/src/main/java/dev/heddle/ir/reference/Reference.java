@@ -1,5 +1,6 @@
 package dev.heddle.ir.reference;
 
+import java.util.Map;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
@@ -23,8 +24,11 @@ public final class Reference {
 
     /** Evaluates the fusion on one argument for each of its inputs. */
     public static Reference evaluate(Fusion fusion, List<Tensor> arguments) {
-        return new Reference(fusion, Evaluator.outputs(fusion, arguments));
-    }
+        return evaluate(fusion, Map.of(), arguments); }
+
+/** As {@link #evaluate(Fusion, List)}, with sizes for symbols that no input has. */
+public static Reference evaluate(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
+return new Reference(fusion, Evaluator.outputs(fusion, sizes, arguments)); }
 
     /** Copies of the outputs, in the fusion's order. */
     public List<Tensor> outputs() {

@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal;
 
+import java.util.Map;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.codegen.Executable;
@@ -49,8 +50,7 @@ public final class SimulatedExecutable implements Executable {
     }
 
     @Override
-    public Call bind(List<Tensor> inputs, List<Tensor> outputs) {
-        Signature signature = Signature.of(fusion, inputs);
+    public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) { Signature signature = Signature.of(fusion, sizes, inputs);
         checkOutputs(signature, inputs, outputs);
         Entry entry = entries.get(signature);
         Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, outputs));

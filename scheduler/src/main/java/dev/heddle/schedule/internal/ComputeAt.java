@@ -51,8 +51,7 @@ final class ComputeAt {
         upstream.remove(consumer.name());
         if (!upstream.contains(stage.name())) {
             throw Code.SCHEDULE.error(
-                    "`%s` does not consume `%s`; computeAt takes a tensor that is computed from `%s`",
-                    consumer.name(), stage.name(), stage.name());
+                    "`%s` does not consume `%s`", consumer.name(), stage.name());
         }
         Set<String> path = new LinkedHashSet<>(List.of(stage.name()));
         for (StageState candidate : stages.all()) {

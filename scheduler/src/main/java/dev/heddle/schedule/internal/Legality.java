@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Diagnostic.Code;
 import java.util.List;
 
@@ -9,6 +10,22 @@ final class Legality {
 
     static void check(Stages stages) {
         stages.all().forEach(Bindings::requireEachDimensionOnce);
+        checkPlacements(stages);
+    }
+
+    /** A step that places nothing can still upset an earlier placement, by naming a folded stage or adding a copy. */
+    static void checkAfter(Step step, Stages stages) {
+        stages.all().forEach(Bindings::requireEachDimensionOnce);
+        try {
+            checkPlacements(stages);
+        } catch (HeddleException refusal) {
+            throw refusal.diagnostic().code() == Code.SCHEDULE
+                    ? Code.SCHEDULE.error("%s; before the computeAt or inlineMost, call %s", refusal.diagnostic().message(), step.print())
+                    : refusal;
+        }
+    }
+
+    private static void checkPlacements(Stages stages) {
         if (stages.all().stream().anyMatch(stage -> stage.shared() > 0)) {
             List<Task> tasks = Folding.tasks(stages);
             for (Task task : tasks) {

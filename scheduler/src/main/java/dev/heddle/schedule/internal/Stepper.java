@@ -1,5 +1,8 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import java.util.regex.Pattern;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.internal.Names;
@@ -11,7 +14,9 @@ import java.util.Optional;
 
 /** Carries out one step on a copy of the stages. */
 public final class Stepper {
-    private final Stages stages;
+    private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\w\\.\\w+\\([^()]*\\)$");
+
+private final Stages stages;
     private final Fusion fusion;
     private final Map<String, Long> parameters;
 
@@ -23,18 +28,42 @@ public final class Stepper {
 
     public static Stages after(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
         try {
+            return attempt(step, before, fusion, parameters);
+        } catch (HeddleException refusal) {
+            Diagnostic diagnostic = refusal.diagnostic();
+            // Most refusals know their own remedy, and already end with that call.
+            boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE) && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
+            throw Repairs.of(step, before)
+                    .filter(repair -> wantsRemedy && works(repair, before, fusion, parameters))
+                    .findFirst()
+                    .map(repair -> diagnostic.code().error("%s; try %s", diagnostic.message(), repair.print()))
+                    .orElse(refusal);
+        }
+    }
+
+    private static boolean works(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
+        try {
+            attempt(step, before, fusion, parameters);
+            return true;
+        } catch (HeddleException _) {
+            return false;
+        }
+    }
+
+    private static Stages attempt(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
+        try {
             Stages after = switch (step) {
                 case Step.InlineMost _ -> Inlining.most(before);
                 case Step.OnStage call -> new Stepper(before.copy(), fusion, parameters).apply(call);
             };
-            Legality.check(after);
+            Legality.checkAfter(step, after);
             return after;
         } catch (ArithmeticException _) {
             throw Code.LIMIT.error("`%s` makes an extent that does not fit 64 bits; use smaller factors", step.print());
         }
     }
 
-    private Stages apply(Step.OnStage step) {
+private Stages apply(Step.OnStage step) {
         StageState stage = name(step.stage());
         if (stage.isInput() && !(step instanceof Step.Place) && !(step instanceof Step.CacheAfter)) {
             throw Code.SCHEDULE.error(

@@ -1,5 +1,6 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Statement;
@@ -15,7 +16,10 @@ final class Accesses {
     private final Set<Buffer> read = new LinkedHashSet<>();
     private final Set<Buffer> written = new LinkedHashSet<>();
 
-    /** The accesses of the statement itself, leaving aside its body. */
+    private boolean fences;
+private boolean takesTicket;
+
+/** The accesses of the statement itself, leaving aside its body. */
     static Accesses of(Statement statement) {
         Accesses accesses = new Accesses();
         Stream<Buffer> flags = statement instanceof Statement.If branch
@@ -28,6 +32,8 @@ final class Accesses {
                 .filter(Accesses::matters)
                 .forEach(accesses.read::add);
         Statements.writes(statement).filter(Accesses::matters).forEach(accesses.written::add);
+accesses.fences = statement instanceof Statement.Fence;
+accesses.takesTicket = Statements.values(statement).anyMatch(Value.ArrivesLast.class::isInstance);
         return accesses;
     }
 
@@ -41,24 +47,25 @@ final class Accesses {
     }
 
     private static boolean matters(Buffer buffer) {
-        return switch (buffer.kind()) {
-            case SHARED, BLOCK_SCRATCH, EXCHANGE, ZEROED -> true;
-            case INPUT, OUTPUT, SCRATCH, THREAD_SCRATCH, REGISTERS -> false;
-        };
+        return buffer.kind() == Buffer.Kind.SHARED || buffer.kind() == Buffer.Kind.BLOCK_SCRATCH;
     }
 
-    void addAll(Accesses other) {
+void addAll(Accesses other) {
         read.addAll(other.read);
         written.addAll(other.written);
+fences |= other.fences;
+takesTicket |= other.takesTicket;
     }
 
     void clear() {
         read.clear();
         written.clear();
+fences = false;
+takesTicket = false;
     }
 
     boolean isSameAs(Accesses other) {
-        return read.equals(other.read) && written.equals(other.written);
+        return read.equals(other.read) && written.equals(other.written) && fences == other.fences;
     }
 
     /** Why a barrier must come between these accesses and the next ones, if one must. */
@@ -73,11 +80,8 @@ final class Accesses {
                 .flatMap(old -> next.written.stream()
                         .filter(old::overlaps)
                         .map(heir -> heir.name() + " takes over the memory of " + old.name()));
-        Stream<String> ticket = written.stream()
-                .filter(buffer -> buffer.kind() == Buffer.Kind.EXCHANGE)
-                .filter(_ -> next.read.stream().anyMatch(buffer -> buffer.kind() == Buffer.Kind.ZEROED))
-                .map(buffer -> "the ticket vouches for " + buffer.name());
-        return Stream.of(readAfterWrite, writeAfterRead, reuse, ticket)
+        Stream<String> ticket = fences && next.takesTicket ? Stream.of("the ticket vouches for every thread's fence") : Stream.empty();
+return Stream.of(readAfterWrite, writeAfterRead, reuse, ticket)
                 .flatMap(reasons -> reasons)
                 .findFirst();
     }

@@ -1,19 +1,34 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import dev.heddle.codegen.internal.kernel.Kernel;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
 /**
  * Removes each barrier that the others make needless. Tensors and collectives each ask for their own, and often one
  * serves both, or the workspace that it protects is never used again.
  */
 final class BarrierPruning {
+    /**
+     * What may have happened since the last barrier that stays.
+     *
+     * @param beforeCandidate the part of it that only the barrier on trial parts from what comes next
+     */
+    private record Pending(Accesses all, Accesses beforeCandidate) {
+        Pending() {
+            this(new Accesses(), new Accesses());
+        }
+
+        void addAll(Pending other) {
+            all.addAll(other.all);
+            beforeCandidate.addAll(other.beforeCandidate);
+        }
+    }
+
     private final Set<Statement> removed = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<Statement, Accesses> accesses = new IdentityHashMap<>();
 
@@ -21,49 +36,46 @@ final class BarrierPruning {
 
     static Kernel run(Kernel kernel) {
         BarrierPruning pruning = new BarrierPruning();
-        // Not always 0: a thread that takes its block's ticket needs no barrier after its own writes.
-        int unavoidable = pruning.hazards(kernel.body(), new Accesses());
-        for (Statement barrier : Statements.all(kernel.body())
-                .filter(Statement.Barrier.class::isInstance)
-                .toList()
-                .reversed()) {
-            pruning.removed.add(barrier);
-            if (kernel.geometry().threads() > 1 && pruning.hazards(kernel.body(), new Accesses()) > unavoidable) {
-                pruning.removed.remove(barrier);
+        for (Statement barrier : Statements.all(kernel.body()).filter(Statement.Barrier.class::isInstance).toList().reversed()) {
+            if (kernel.geometry().threads() == 1 || !pruning.isNeeded(barrier, kernel.body(), new Pending())) {
+                pruning.removed.add(barrier);
             }
         }
-        return kernel.withBody(Statements.rewrite(
-                kernel.body(), statement -> pruning.removed.contains(statement) ? List.of() : List.of(statement)));
+        return kernel.withBody(Statements.rewrite(kernel.body(), statement -> pruning.removed.contains(statement) ? List.of() : List.of(statement)));
     }
 
-    /** Counts the statements that could race with {@code pending}, which it brings up to date. */
-    private int hazards(List<Statement> statements, Accesses pending) {
-        int count = 0;
+    /** Whether some access in {@code statements} could race with one before the candidate, if that were gone. */
+    @SuppressWarnings("ReferenceEquality") // Equal barriers recur.
+    private boolean isNeeded(Statement candidate, List<Statement> statements, Pending pending) {
         for (Statement statement : statements) {
-            if (statement instanceof Statement.GridBarrier
-                    || (statement instanceof Statement.Barrier && !removed.contains(statement))) {
-                pending.clear();
+            if (statement == candidate) {
+                pending.beforeCandidate().addAll(pending.all());
+            } else if (statement instanceof Statement.GridBarrier || (statement instanceof Statement.Barrier && !removed.contains(statement))) {
+                pending.all().clear();
+                pending.beforeCandidate().clear();
             }
             Accesses own = accesses.computeIfAbsent(statement, Accesses::of);
-            count += pending.hazardBefore(own).isPresent() ? 1 : 0;
-            pending.addAll(own);
-            count += hazardsInside(statement, pending);
+            pending.all().addAll(own);
+            if (pending.beforeCandidate().hazardBefore(own).isPresent() || (!statement.body().isEmpty() && isNeededInside(candidate, statement, pending))) {
+                return true;
+            }
         }
-        return count;
+        return false;
     }
 
-    private int hazardsInside(Statement statement, Accesses pending) {
-        if (statement.body().isEmpty()) {
-            return 0;
+    private boolean isNeededInside(Statement candidate, Statement statement, Pending pending) {
+        boolean repeats = !(statement instanceof Statement.If);
+        Pending before;
+        do {
+            before = new Pending();
+            before.addAll(pending);
+            if (isNeeded(candidate, statement.body(), pending)) {
+                return true;
+            }
+        } while (repeats && !(pending.all().isSameAs(before.all()) && pending.beforeCandidate().isSameAs(before.beforeCandidate())));
+        if (!repeats) {
+            pending.addAll(before); // The branch may not be taken, and then its barriers are not either.
         }
-        Accesses before = new Accesses();
-        before.addAll(pending);
-        int count = hazards(statement.body(), pending);
-        if (statement instanceof Statement.If) {
-            pending.addAll(before);
-            return count;
-        }
-        // A second trip starts from what the first leaves, and leaves the same.
-        return pending.isSameAs(before) ? count : count + hazards(statement.body(), pending);
+        return false;
     }
 }
