@@ -1,13 +1,13 @@
 package dev.heddle.tests;
 
-import java.io.IOException;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.ir.HeddleException;
+import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -17,8 +17,18 @@ class CasesTest {
     void wideIndicesGiveTheSameResults() throws IOException {
         for (CaseFile file : CaseFile.all()) {
             if (file.name().matches("workloads.*|.*(overall-mean|first-maximum|crosswise).*")) {
-                Program wide = file.programs().getFirst().rewritten(kernel -> new Kernel(
-                        kernel.name(), kernel.geometry(), kernel.body(), kernel.sizes(), kernel.scalars(), kernel.names(), kernel.facts(), true, kernel.residentBlocks()));
+                Program wide = file.programs()
+                        .getFirst()
+                        .rewritten(kernel -> new Kernel(
+                                kernel.name(),
+                                kernel.geometry(),
+                                kernel.body(),
+                                kernel.sizes(),
+                                kernel.scalars(),
+                                kernel.names(),
+                                kernel.facts(),
+                                true,
+                                kernel.residentBlocks()));
 
                 assertThat(wide.cuda()).contains("const long long");
                 Runs.assertCorrect(wide, file.inputs(wide));

@@ -192,7 +192,8 @@ class CommandLineTest {
         Path source = file("fusion f(x: f32[12]) { y = sum(reshape(x, [y_blocks, -1]), [0]); return y }\n"
                 + "schedule s { y.axis(0).parallelize(BIDx) }");
 
-        assertThat(heddle("run", source, "--set", "y_blocks=3", "--verify").out()).contains("y: f32[4]", "verify y: passed");
+        assertThat(heddle("run", source, "--set", "y_blocks=3", "--verify").out())
+                .contains("y: f32[4]", "verify y: passed");
         assertThat(heddle("run", source, "--set", "y_blocks=5").err()).contains(":1:32: error[shape]");
     }
 

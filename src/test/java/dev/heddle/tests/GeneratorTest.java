@@ -1,7 +1,5 @@
 package dev.heddle.tests;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
@@ -9,6 +7,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class GeneratorTest {
     private static final int SAMPLE = 300;
-private static final int MAX_FAILURES = 20;
+    private static final int MAX_FAILURES = 20;
 
     @Test
     void mostSchedulesAreAcceptedAndManyAreHard() {
@@ -48,20 +48,24 @@ private static final int MAX_FAILURES = 20;
         AtomicLong seeds = new AtomicLong(Long.getLong("heddle.seed", 0));
         AtomicInteger passed = new AtomicInteger();
         List<Long> failed = Collections.synchronizedList(new ArrayList<>());
-        IntStream.range(0, Runtime.getRuntime().availableProcessors()).parallel().forEach(_ -> {
-            while (passed.get() < wanted && failed.size() < MAX_FAILURES) {
-                long seed = seeds.getAndIncrement();
-                try {
-                    Recipe.Case sample = Recipe.of(seed).cook();
-                    if (ran(seed, sample, census) && passed.incrementAndGet() % Math.max(1, wanted / SAMPLE) == 0) {
-                        save(saved.resolve(seed + ".fusion"), sample);
+        IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                .parallel()
+                .forEach(_ -> {
+                    while (passed.get() < wanted && failed.size() < MAX_FAILURES) {
+                        long seed = seeds.getAndIncrement();
+                        try {
+                            Recipe.Case sample = Recipe.of(seed).cook();
+                            if (ran(seed, sample, census)
+                                    && passed.incrementAndGet() % Math.max(1, wanted / SAMPLE) == 0) {
+                                save(saved.resolve(seed + ".fusion"), sample);
+                            }
+                        } catch (AssertionError | RuntimeException failure) {
+                            failed.add(seed);
+                            System.out.println("seed " + seed + ": " + failure + "\n"
+                                    + Recipe.of(seed).cook().text());
+                        }
                     }
-                } catch (AssertionError | RuntimeException failure) {
-                    failed.add(seed);
-                    System.out.println("seed " + seed + ": " + failure + "\n" + Recipe.of(seed).cook().text());
-                }
-            }
-        });
+                });
         System.out.println(passed + " passed; " + census);
 
         assertThat(failed).as("the seeds that failed").isEmpty();
@@ -76,7 +80,7 @@ private static final int MAX_FAILURES = 20;
         return quick.isPresent();
     }
 
-private static void save(Path path, Recipe.Case sample) {
+    private static void save(Path path, Recipe.Case sample) {
         try {
             Files.writeString(path, sample.text());
         } catch (IOException e) {

@@ -42,7 +42,7 @@ class MutationTest {
 
         assertThat(fates.keySet().stream().map(Site::kind)).contains(Mutant.Kind.values());
         assertThat(survivors).allMatch(MutationTest::isKnownToBeHarmless);
-assertThat(survivors.size()).isLessThanOrEqualTo(fates.size() / 20);
+        assertThat(survivors.size()).isLessThanOrEqualTo(fates.size() / 20);
     }
 
     /** The kinds of survivor that docs/testing.md shows to be harmless. Any other needs a look. */

@@ -63,27 +63,29 @@ abstract class FusionCommand implements Callable<Integer> {
             return execute(Request.of(source, schedule, settings, inputs, seed));
         } catch (HeddleException refusal) {
             // The steps of the automatic schedule stand in no text, so what goes wrong with them is laid at the fusion.
-Diagnostic found = refusal.diagnostic();
-Optional<Location> inText = found.location().filter(place -> place.column() > 0);
-return report(new Diagnostic(found.code(), found.message(), inText.isPresent() ? inText : fallback), lines);
+            Diagnostic found = refusal.diagnostic();
+            Optional<Location> inText = found.location().filter(place -> place.column() > 0);
+            return report(new Diagnostic(found.code(), found.message(), inText.isPresent() ? inText : fallback), lines);
         } catch (OutOfMemoryError _) {
             return report(
-                    Diagnostic.Code.LIMIT.error(
-                            "this needs more than the JVM's %d MB of heap; use smaller sizes, or raise it as in HEDDLE_OPTS=-Xmx32g",
-                            Runtime.getRuntime().maxMemory() >> 20).diagnostic(), lines);
+                    Diagnostic.Code.LIMIT
+                            .error(
+                                    "this needs more than the JVM's %d MB of heap; use smaller sizes, or raise it as in HEDDLE_OPTS=-Xmx32g",
+                                    Runtime.getRuntime().maxMemory() >> 20)
+                            .diagnostic(),
+                    lines);
         }
     }
 
     private int report(Diagnostic diagnostic, List<String> lines) {
         Optional<Location> location = diagnostic.location();
         err().println((location.isEmpty() ? "heddle: " : "") + diagnostic);
-        location.filter(place -> place.line() <= lines.size())
-                .ifPresent(place -> {
-                    // Control characters could drive the terminal. Tabs stay, so that the caret lines up.
-                    String line = lines.get(place.line() - 1).replaceAll("[\\p{Cc}&&[^\\t]]", "?");
-                    err().println(line);
-                    err().println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1) + "^");
-                });
+        location.filter(place -> place.line() <= lines.size()).ifPresent(place -> {
+            // Control characters could drive the terminal. Tabs stay, so that the caret lines up.
+            String line = lines.get(place.line() - 1).replaceAll("[\\p{Cc}&&[^\\t]]", "?");
+            err().println(line);
+            err().println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1) + "^");
+        });
         return Main.REFUSED;
     }
 

@@ -103,8 +103,13 @@ final class RunCommand extends FusionCommand {
                 .map(input -> request.argument(input, signature))
                 .toList();
         Executable.Call call = backend == Choice.REFERENCE
-                ? () -> new Result(fusion, Reference.evaluate(fusion, signature.sizes(), arguments).outputs(), List.of())
-                : executable.bind(signature.sizes(), arguments,
+                ? () -> new Result(
+                        fusion,
+                        Reference.evaluate(fusion, signature.sizes(), arguments).outputs(),
+                        List.of())
+                : executable.bind(
+                        signature.sizes(),
+                        arguments,
                         fusion.outputs().stream()
                                 .map(tensor -> Tensor.zeros(tensor.dtype(), signature.shape(tensor)))
                                 .toList());

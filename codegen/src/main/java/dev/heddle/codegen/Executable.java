@@ -1,9 +1,9 @@
 package dev.heddle.codegen;
 
-import java.util.Map;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import java.util.List;
+import java.util.Map;
 
 /** A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow. */
 public interface Executable {
@@ -12,11 +12,11 @@ public interface Executable {
 
     /** Fixes the inputs and the outputs, for a hot loop. No output may share its array with another argument. */
     default Call bind(List<Tensor> inputs, List<Tensor> outputs) {
-return bind(Map.of(), inputs, outputs);
-}
+        return bind(Map.of(), inputs, outputs);
+    }
 
-/** As {@link #bind(List, List)}, with sizes for symbols that no input has. */
-Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs);
+    /** As {@link #bind(List, List)}, with sizes for symbols that no input has. */
+    Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs);
 
     /** The kernels that it runs at these sizes. */
     Program program(Signature signature);

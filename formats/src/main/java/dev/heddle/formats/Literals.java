@@ -1,7 +1,7 @@
 package dev.heddle.formats;
 
-import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.Literal;
+import dev.heddle.ir.internal.Internal;
 import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Pattern;

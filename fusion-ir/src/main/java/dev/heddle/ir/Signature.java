@@ -24,11 +24,11 @@ public final class Signature {
 
     /** The signature of a call with these arguments, one for each of the fusion's inputs. */
     public static Signature of(Fusion fusion, List<Tensor> arguments) {
-return of(fusion, Map.of(), arguments);
-}
+        return of(fusion, Map.of(), arguments);
+    }
 
-/** The signature of a call with one argument for each input, and with sizes for symbols that no input has. */
-public static Signature of(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
+    /** The signature of a call with one argument for each input, and with sizes for symbols that no input has. */
+    public static Signature of(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
         if (arguments.size() != fusion.inputs().size()) {
             throw Code.INPUT.error(
                     "`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());

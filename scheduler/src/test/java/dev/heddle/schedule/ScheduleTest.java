@@ -170,7 +170,8 @@ class ScheduleTest {
         assertRefused(() -> total.merge(0), "but one can be cut, as in total.split(1, 128)");
         assertRefused(() -> y.reorder(0), "list each axis once, as in [0, 1]; try y.reorder([1, 0])");
         assertRefused(
-                () -> y.reorder(0, 0), "error[axis]: axis 0 of `y: [M, N]` is repeated in [0, 0]; list each axis once; try y.reorder([1, 0])");
+                () -> y.reorder(0, 0),
+                "error[axis]: axis 0 of `y: [M, N]` is repeated in [0, 0]; list each axis once; try y.reorder([1, 0])");
         assertRefused(() -> schedule.stage("x").split(0, 2), "schedule the copy from x.cacheAfter()");
         y.split(0, Long.MAX_VALUE);
         assertRefused(() -> y.split(0, 4), "makes an extent that does not fit 64 bits; use smaller factors");
@@ -178,7 +179,9 @@ class ScheduleTest {
 
     @Test
     void factoringNeedsSomeReductionAxesButNotAll() {
-        assertRefused(() -> y.rFactor(0), "has no reduction axis to factor; to move its work to a new tensor, use y.cacheBefore()");
+        assertRefused(
+                () -> y.rFactor(0),
+                "has no reduction axis to factor; to move its work to a new tensor, use y.cacheBefore()");
         assertRefused(() -> total.rFactor(0), "so it cannot be factored; try total.split(1, 128).rFactor([1])");
         assertRefused(() -> total.rFactor(1), "but was given [1]; try total.split(1, 128).rFactor([1])");
         total.split(1, 4);
@@ -197,10 +200,10 @@ class ScheduleTest {
         assertRefused(
                 () -> e.computeAt(total, 2),
                 "before that reduction ends; the deepest that works is e.computeAt(total, 1)");
+        assertRefused(() -> y.computeAt(e, 1), "`e` does not consume `y`; try e.computeAt(y, -1, bestEffort=true)");
         assertRefused(
-                () -> y.computeAt(e, 1),
-                "`e` does not consume `y`; try e.computeAt(y, -1, bestEffort=true)");
-        assertRefused(() -> e.computeAt(y, 3), "which has positions 0 to 2 (or -3 to -1); try e.computeAt(y, -1, bestEffort=true)");
+                () -> e.computeAt(y, 3),
+                "which has positions 0 to 2 (or -3 to -1); try e.computeAt(y, -1, bestEffort=true)");
     }
 
     @Test

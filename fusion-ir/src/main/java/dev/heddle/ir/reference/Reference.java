@@ -1,6 +1,5 @@
 package dev.heddle.ir.reference;
 
-import java.util.Map;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
@@ -8,6 +7,7 @@ import dev.heddle.ir.internal.Bits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
@@ -24,11 +24,13 @@ public final class Reference {
 
     /** Evaluates the fusion on one argument for each of its inputs. */
     public static Reference evaluate(Fusion fusion, List<Tensor> arguments) {
-        return evaluate(fusion, Map.of(), arguments); }
+        return evaluate(fusion, Map.of(), arguments);
+    }
 
-/** As {@link #evaluate(Fusion, List)}, with sizes for symbols that no input has. */
-public static Reference evaluate(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
-return new Reference(fusion, Evaluator.outputs(fusion, sizes, arguments)); }
+    /** As {@link #evaluate(Fusion, List)}, with sizes for symbols that no input has. */
+    public static Reference evaluate(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
+        return new Reference(fusion, Evaluator.outputs(fusion, sizes, arguments));
+    }
 
     /** Copies of the outputs, in the fusion's order. */
     public List<Tensor> outputs() {

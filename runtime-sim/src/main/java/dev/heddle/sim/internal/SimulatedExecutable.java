@@ -1,6 +1,5 @@
 package dev.heddle.sim.internal;
 
-import java.util.Map;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.codegen.Executable;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,7 +50,8 @@ public final class SimulatedExecutable implements Executable {
     }
 
     @Override
-    public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) { Signature signature = Signature.of(fusion, sizes, inputs);
+    public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) {
+        Signature signature = Signature.of(fusion, sizes, inputs);
         checkOutputs(signature, inputs, outputs);
         Entry entry = entries.get(signature);
         Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, outputs));

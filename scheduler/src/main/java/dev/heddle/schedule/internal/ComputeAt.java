@@ -50,8 +50,7 @@ final class ComputeAt {
         Set<String> upstream = stages.neededBy(candidate -> candidate.name().equals(consumer.name()));
         upstream.remove(consumer.name());
         if (!upstream.contains(stage.name())) {
-            throw Code.SCHEDULE.error(
-                    "`%s` does not consume `%s`", consumer.name(), stage.name());
+            throw Code.SCHEDULE.error("`%s` does not consume `%s`", consumer.name(), stage.name());
         }
         Set<String> path = new LinkedHashSet<>(List.of(stage.name()));
         for (StageState candidate : stages.all()) {

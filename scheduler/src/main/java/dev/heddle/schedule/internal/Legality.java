@@ -1,7 +1,7 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.HeddleException;
 import java.util.List;
 
 /** The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. */
@@ -20,7 +20,9 @@ final class Legality {
             checkPlacements(stages);
         } catch (HeddleException refusal) {
             throw refusal.diagnostic().code() == Code.SCHEDULE
-                    ? Code.SCHEDULE.error("%s; before the computeAt or inlineMost, call %s", refusal.diagnostic().message(), step.print())
+                    ? Code.SCHEDULE.error(
+                            "%s; before the computeAt or inlineMost, call %s",
+                            refusal.diagnostic().message(), step.print())
                     : refusal;
         }
     }

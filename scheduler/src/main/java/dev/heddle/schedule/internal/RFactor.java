@@ -17,7 +17,9 @@ public record RFactor(StageState partial, StageState rest) {
                 .boxed()
                 .toList();
         if (!stage.isReduction()) {
-            throw Code.SCHEDULE.error("`%s` has no reduction axis to factor; to move its work to a new tensor, use %s.cacheBefore()", stage, stage.name());
+            throw Code.SCHEDULE.error(
+                    "`%s` has no reduction axis to factor; to move its work to a new tensor, use %s.cacheBefore()",
+                    stage, stage.name());
         }
         if (stage.marks().placed()) {
             throw Code.SCHEDULE.error(

@@ -1,11 +1,12 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.schedule.IntExpr;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** Statements that are near to a refused one. A refusal ends with the first of them that turns out to work. */
 final class Repairs {
     private Repairs() {}
@@ -15,20 +16,27 @@ final class Repairs {
             return Stream.empty();
         }
         StageState stage = stages.get(call.stage());
-        List<IntExpr> inOrder = IntStream.range(0, stage.loops().size()).mapToObj(IntExpr::of).toList();
+        List<IntExpr> inOrder =
+                IntStream.range(0, stage.loops().size()).mapToObj(IntExpr::of).toList();
         Stream<IntExpr> axes = inOrder.reversed().stream();
         return switch (call) {
-            case Step.Split split -> axes.map(axis -> new Step.Split(stage.name(), axis, split.factor(), split.inner()));
+            case Step.Split split ->
+                axes.map(axis -> new Step.Split(stage.name(), axis, split.factor(), split.inner()));
             case Step.Merge _ -> axes.map(axis -> new Step.Merge(stage.name(), axis, Optional.empty()));
-            case Step.Reorder _ -> Stream.of(inOrder.reversed(), inOrder).map(order -> new Step.Reorder(stage.name(), order));
+            case Step.Reorder _ ->
+                Stream.of(inOrder.reversed(), inOrder).map(order -> new Step.Reorder(stage.name(), order));
             case Step.Parallelize bind -> axes.map(axis -> new Step.Parallelize(stage.name(), axis, bind.binding()));
             case Step.Factor factor -> axes.map(axis -> new Step.Factor(stage.name(), List.of(axis), factor.made()));
             case Step.Place place ->
                 Stream.concat(
-                                Stream.of(List.of(stage.name(), place.consumer()), List.of(place.consumer(), stage.name())),
-                                stages.consumers().getOrDefault(stage.name(), Set.of()).stream().map(consumer -> List.of(stage.name(), consumer)))
+                                Stream.of(
+                                        List.of(stage.name(), place.consumer()),
+                                        List.of(place.consumer(), stage.name())),
+                                stages.consumers().getOrDefault(stage.name(), Set.of()).stream()
+                                        .map(consumer -> List.of(stage.name(), consumer)))
                         .map(ends -> new Step.Place(ends.getFirst(), ends.getLast(), IntExpr.of(-1), true));
-            case Step.CacheAfter _, Step.CacheBefore _, Step.StoreIn _, Step.Propagate _, Step.ParallelizeAllLike _ -> Stream.empty();
+            case Step.CacheAfter _, Step.CacheBefore _, Step.StoreIn _, Step.Propagate _, Step.ParallelizeAllLike _ ->
+                Stream.empty();
         };
     }
 }

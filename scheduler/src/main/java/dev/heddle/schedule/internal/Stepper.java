@@ -1,22 +1,22 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic;
-import dev.heddle.ir.HeddleException;
-import java.util.regex.Pattern;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.IntExpr;
 import dev.heddle.schedule.Memory;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Carries out one step on a copy of the stages. */
 public final class Stepper {
     private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\w\\.\\w+\\([^()]*\\)$");
 
-private final Stages stages;
+    private final Stages stages;
     private final Fusion fusion;
     private final Map<String, Long> parameters;
 
@@ -32,7 +32,8 @@ private final Stages stages;
         } catch (HeddleException refusal) {
             Diagnostic diagnostic = refusal.diagnostic();
             // Most refusals know their own remedy, and already end with that call.
-            boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE) && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
+            boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE)
+                    && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
             throw Repairs.of(step, before)
                     .filter(repair -> wantsRemedy && works(repair, before, fusion, parameters))
                     .findFirst()
@@ -63,7 +64,7 @@ private final Stages stages;
         }
     }
 
-private Stages apply(Step.OnStage step) {
+    private Stages apply(Step.OnStage step) {
         StageState stage = name(step.stage());
         if (stage.isInput() && !(step instanceof Step.Place) && !(step instanceof Step.CacheAfter)) {
             throw Code.SCHEDULE.error(

@@ -1,10 +1,10 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -17,9 +17,9 @@ final class Accesses {
     private final Set<Buffer> written = new LinkedHashSet<>();
 
     private boolean fences;
-private boolean takesTicket;
+    private boolean takesTicket;
 
-/** The accesses of the statement itself, leaving aside its body. */
+    /** The accesses of the statement itself, leaving aside its body. */
     static Accesses of(Statement statement) {
         Accesses accesses = new Accesses();
         Stream<Buffer> flags = statement instanceof Statement.If branch
@@ -32,8 +32,8 @@ private boolean takesTicket;
                 .filter(Accesses::matters)
                 .forEach(accesses.read::add);
         Statements.writes(statement).filter(Accesses::matters).forEach(accesses.written::add);
-accesses.fences = statement instanceof Statement.Fence;
-accesses.takesTicket = Statements.values(statement).anyMatch(Value.ArrivesLast.class::isInstance);
+        accesses.fences = statement instanceof Statement.Fence;
+        accesses.takesTicket = Statements.values(statement).anyMatch(Value.ArrivesLast.class::isInstance);
         return accesses;
     }
 
@@ -50,18 +50,18 @@ accesses.takesTicket = Statements.values(statement).anyMatch(Value.ArrivesLast.c
         return buffer.kind() == Buffer.Kind.SHARED || buffer.kind() == Buffer.Kind.BLOCK_SCRATCH;
     }
 
-void addAll(Accesses other) {
+    void addAll(Accesses other) {
         read.addAll(other.read);
         written.addAll(other.written);
-fences |= other.fences;
-takesTicket |= other.takesTicket;
+        fences |= other.fences;
+        takesTicket |= other.takesTicket;
     }
 
     void clear() {
         read.clear();
         written.clear();
-fences = false;
-takesTicket = false;
+        fences = false;
+        takesTicket = false;
     }
 
     boolean isSameAs(Accesses other) {
@@ -80,8 +80,9 @@ takesTicket = false;
                 .flatMap(old -> next.written.stream()
                         .filter(old::overlaps)
                         .map(heir -> heir.name() + " takes over the memory of " + old.name()));
-        Stream<String> ticket = fences && next.takesTicket ? Stream.of("the ticket vouches for every thread's fence") : Stream.empty();
-return Stream.of(readAfterWrite, writeAfterRead, reuse, ticket)
+        Stream<String> ticket =
+                fences && next.takesTicket ? Stream.of("the ticket vouches for every thread's fence") : Stream.empty();
+        return Stream.of(readAfterWrite, writeAfterRead, reuse, ticket)
                 .flatMap(reasons -> reasons)
                 .findFirst();
     }

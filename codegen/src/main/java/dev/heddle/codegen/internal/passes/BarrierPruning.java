@@ -1,13 +1,13 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
 /**
  * Removes each barrier that the others make needless. Tensors and collectives each ask for their own, and often one
  * serves both, or the workspace that it protects is never used again.
@@ -30,18 +30,22 @@ final class BarrierPruning {
     }
 
     private final Set<Statement> removed = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final Map<Statement, Accesses> accesses = new IdentityHashMap<>();
+    private final IdentityHashMap<Statement, Accesses> accesses = new IdentityHashMap<>();
 
     private BarrierPruning() {}
 
     static Kernel run(Kernel kernel) {
         BarrierPruning pruning = new BarrierPruning();
-        for (Statement barrier : Statements.all(kernel.body()).filter(Statement.Barrier.class::isInstance).toList().reversed()) {
+        for (Statement barrier : Statements.all(kernel.body())
+                .filter(Statement.Barrier.class::isInstance)
+                .toList()
+                .reversed()) {
             if (kernel.geometry().threads() == 1 || !pruning.isNeeded(barrier, kernel.body(), new Pending())) {
                 pruning.removed.add(barrier);
             }
         }
-        return kernel.withBody(Statements.rewrite(kernel.body(), statement -> pruning.removed.contains(statement) ? List.of() : List.of(statement)));
+        return kernel.withBody(Statements.rewrite(
+                kernel.body(), statement -> pruning.removed.contains(statement) ? List.of() : List.of(statement)));
     }
 
     /** Whether some access in {@code statements} could race with one before the candidate, if that were gone. */
@@ -50,13 +54,15 @@ final class BarrierPruning {
         for (Statement statement : statements) {
             if (statement == candidate) {
                 pending.beforeCandidate().addAll(pending.all());
-            } else if (statement instanceof Statement.GridBarrier || (statement instanceof Statement.Barrier && !removed.contains(statement))) {
+            } else if (statement instanceof Statement.GridBarrier
+                    || (statement instanceof Statement.Barrier && !removed.contains(statement))) {
                 pending.all().clear();
                 pending.beforeCandidate().clear();
             }
             Accesses own = accesses.computeIfAbsent(statement, Accesses::of);
             pending.all().addAll(own);
-            if (pending.beforeCandidate().hazardBefore(own).isPresent() || (!statement.body().isEmpty() && isNeededInside(candidate, statement, pending))) {
+            if (pending.beforeCandidate().hazardBefore(own).isPresent()
+                    || (!statement.body().isEmpty() && isNeededInside(candidate, statement, pending))) {
                 return true;
             }
         }
@@ -72,7 +78,9 @@ final class BarrierPruning {
             if (isNeeded(candidate, statement.body(), pending)) {
                 return true;
             }
-        } while (repeats && !(pending.all().isSameAs(before.all()) && pending.beforeCandidate().isSameAs(before.beforeCandidate())));
+        } while (repeats
+                && !(pending.all().isSameAs(before.all())
+                        && pending.beforeCandidate().isSameAs(before.beforeCandidate())));
         if (!repeats) {
             pending.addAll(before); // The branch may not be taken, and then its barriers are not either.
         }

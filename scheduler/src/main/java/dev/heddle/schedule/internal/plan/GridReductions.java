@@ -31,7 +31,7 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
     static GridReductions cut(List<Task> tasks, Stages stages, Signature signature) {
         GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
         Set<String> names = stages.names();
-names.addAll(signature.sizes().keySet());
+        names.addAll(signature.sizes().keySet());
         for (Task task : tasks) {
             StageState stage = task.stage();
             Map<Boolean, List<Loop>> byBlocks = stage.loops().stream()
