@@ -15,7 +15,7 @@ public sealed interface Statement {
     /** Brings registers into scope. They are undefined until written. */
     record Declare(Buffer buffer) implements Statement {}
 
-    /** Names a value for the statements that directly follow, up to the next one that has a body. */
+    /** Names a value for the lets and stores that directly follow. */
     record Let(String name, Value value) implements Statement {}
 
     /** Names an index, which the rest of the scope refers to as an {@link Atom.Size}. */

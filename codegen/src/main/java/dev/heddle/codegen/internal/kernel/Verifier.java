@@ -50,7 +50,7 @@ public final class Verifier {
                     "registers are out of scope");
             Statements.values(statement).forEach(value -> check(statement, value, values, divergent));
             checkEffect(statement, scope, values, divergent);
-            if (!statement.body().isEmpty()) {
+            if (!(statement instanceof Statement.Let || statement instanceof Statement.Store)) {
                 values.retainAll(kernel.scalars());
             }
         }
