@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Carries out one step on a copy of the stages. */
 public final class Stepper {
-    private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\w\\.\\w+\\([^()]*\\)$");
+    private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\.\\w+\\([^()]*\\)$");
 
     private final Stages stages;
     private final Fusion fusion;
