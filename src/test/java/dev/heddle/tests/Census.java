@@ -1,5 +1,9 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Layout;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.ScanHomes;
+import java.util.stream.Stream;
 import dev.heddle.codegen.Launch;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.SharedLayout;
@@ -21,7 +25,14 @@ final class Census {
     static final String SHARED_MEMORY = "a tensor in shared memory";
     static final String RAGGED_SPLIT = "a ragged split under computeAt";
 
-    private final Map<String, Integer> counts = new LinkedHashMap<>();
+    static final String PARALLEL_SCAN = "a scan over threads";
+static final String TILES = "a tiled input or output";
+static final String DISTRIBUTED = "a thread layout";
+static final String SEVERAL_OWNERS = "several owners of an element";
+static final String SWIZZLED = "a swizzle";
+static final String STRIDES = "a strided input";
+
+private final Map<String, Integer> counts = new LinkedHashMap<>();
     private int made;
     private int accepted;
     private int whole;
@@ -49,7 +60,14 @@ final class Census {
             count(
                     RAGGED_SPLIT,
                     jobs.values().stream().anyMatch(job -> hasRaggedSharedLoop(job.stage(), program.signature())));
-            count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
+            count(PARALLEL_SCAN, jobs.values().stream().anyMatch(job -> job.scan().filter(ScanHomes::isParallel).isPresent()));
+count(TILES, Stream.concat(program.fusion().inputs().stream(), program.fusion().outputs().stream()).anyMatch(tensor -> tensor.layout() == Layout.TILED));
+count(DISTRIBUTED, jobs.values().stream().anyMatch(job -> job.stage().marks().layouts().blocked().isPresent()));
+count(SEVERAL_OWNERS, jobs.values().stream().filter(job -> job.stage().marks().layouts().blocked().isPresent()).flatMap(job -> job.stage().boundTo(ParallelType.TIDx).stream())
+.anyMatch(loop -> loop.axis().lineage(List.of()).anyMatch(axis -> axis instanceof Axis.Borrowed copy && copy.number() < 0)));
+count(SWIZZLED, jobs.values().stream().flatMap(Job::homes).anyMatch(home -> home.swizzled().isPresent()));
+count(STRIDES, program.signature().strides(program.fusion().inputs().getFirst()).isPresent());
+count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
             count("several kernels", program.launches().size() > 1);
             count(
                     "reused shared memory",

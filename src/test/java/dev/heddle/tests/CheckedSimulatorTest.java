@@ -201,7 +201,7 @@ class CheckedSimulatorTest {
 
     @Test
     void aShuffleThatSomeLanesMissIsDivergentAndUndefined() {
-        assertThat(messages(confine(WARP, Statement.Halving.class::isInstance, ParallelType.TIDx, 20)))
+        assertThat(messages(confine(WARP, Statement.Powers.class::isInstance, ParallelType.TIDx, 20)))
                 .containsExactly(
                         "divergent-shuffle: thread [20, 0, 0] is in the same warp, but does not reach this shuffle",
                         "undefined-value: an undefined value reaches y[0]; it comes from a shuffle from a lane that took no part in it");

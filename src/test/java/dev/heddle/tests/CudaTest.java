@@ -73,11 +73,10 @@ class CudaTest {
         try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
             examples.forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
         }
-        Stream.of(DType.values())
-                .forEach(type ->
+        Stream.of(DType.values()).filter(type -> type != DType.BFP8).forEach(type ->
                         programs.add(Runs.lower(Schedule.auto(OperationsTest.everyOperation(type)), Map.of("N", 16L))));
         for (CaseFile file : CaseFile.all()) {
-            if (file.name().matches("(shared-memory|workloads).*|.*(overall-mean|first-maximum).*")) {
+            if (file.name().matches("(shared-memory|workloads|scans|layouts).*|.*(overall-mean|first-maximum|inline-asm|join-and-take|views|bfp8-without|combiners).*")) {
                 programs.addAll(file.programs());
             }
         }

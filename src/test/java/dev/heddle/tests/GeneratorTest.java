@@ -1,6 +1,11 @@
 package dev.heddle.tests;
 
+import dev.heddle.formats.FusionFile;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.heddle.codegen.Program;
 import java.io.IOException;
@@ -33,7 +38,21 @@ class GeneratorTest {
         assertThat(List.of(Census.GRID_REDUCTION, Census.SHARED_MEMORY, Census.RAGGED_SPLIT))
                 .as("%s", census)
                 .allMatch(feature -> census.share(feature) >= 0.1);
-    }
+assertThat(List.of(Census.PARALLEL_SCAN, Census.TILES, Census.DISTRIBUTED, Census.SEVERAL_OWNERS, Census.SWIZZLED, Census.STRIDES)).as("%s", census).allMatch(feature -> census.share(feature) >= 0.02);
+}
+
+/** The names come from the refusal of an unknown operation, so a new one fails here until the generator has it. */
+@Test
+void everyOperationIsGenerated() {
+String refusal = catchThrowable(() -> FusionFile.parse("fusion f() { y = unknown(); return y }", "f")).getMessage();
+Set<String> missing = new TreeSet<>(List.of(refusal.replaceAll(".*use one of ", "").split(" ", -1)));
+assertThat(missing).hasSizeGreaterThan(70);
+
+LongStream.range(0, 4000).mapToObj(Recipe::of).map(recipe -> RandomFusion.of(Recipe.random(recipe.setting()), recipe.operations()).toString())
+.forEach(text -> missing.removeIf(operation -> Pattern.compile("\\b" + operation + "\\(").matcher(text).find()));
+
+assertThat(missing).as("it stands for an extent, and is never printed").containsExactly("extent");
+}
 
     /** Runs as many accepted schedules as the property says, and saves a sample of them in {@code target/sample}. */
     @Test
@@ -76,7 +95,7 @@ class GeneratorTest {
         Optional<Program> program = sample.lower();
         census.add(sample, program);
         Optional<Program> quick = program.filter(Recipe::isQuick);
-        quick.ifPresent(accepted -> Runs.assertCorrect(accepted, seed));
+        quick.ifPresent(accepted -> Runs.assertCorrect(accepted, sample.inputs(), seed));
         return quick.isPresent();
     }
 

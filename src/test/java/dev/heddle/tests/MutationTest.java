@@ -30,7 +30,7 @@ class MutationTest {
     void nearlyEveryMutantDies() throws IOException {
         Map<Site, Fate> fates = new LinkedHashMap<>();
         for (CaseFile file : CaseFile.all()) {
-            if (!file.name().startsWith("refused")) {
+            if (!file.name().startsWith("refused") && file.hasSchedule()) {
                 file.programs().forEach(program -> judge(file, program, fates));
             }
         }
@@ -57,7 +57,7 @@ class MutationTest {
 
     private static void judge(CaseFile file, Program program, Map<Site, Fate> fates) {
         List<Tensor> inputs = file.inputs(program);
-        Reference reference = Reference.evaluate(program.fusion(), inputs);
+        Reference reference = Reference.evaluate(program.fusion(), program.signature().sizes(), inputs);
         for (Mutant mutant : Mutant.of(program)) {
             Site site = new Site(file.name(), mutant.kind(), mutant.site());
             for (BlockOrder order : BlockOrder.values()) {

@@ -65,7 +65,7 @@ class OperationsTest {
         }
         Stream.of(DType.values()).forEach(target -> outputs.add(b.cast(target).named("to_" + target)));
         if (type.isFloat()) {
-            outputs.addAll(List.of(b.gelu().named("gelu"), b.gelu(true).named("gelu_tanh")));
+            outputs.addAll(List.of(b.silu().named("silu"), a.clamp(b, Literal.of(3)).named("clamp"), b.gelu().named("gelu"), b.gelu(true).named("gelu_tanh")));
         }
         outputs.addAll(
                 type == DType.BOOL
@@ -74,12 +74,13 @@ class OperationsTest {
         return builder.build(outputs.toArray(TensorView[]::new));
     }
 
-    private static boolean takes(Pointwise operator, DType type) {
+    static boolean takes(Pointwise operator, DType type) {
         String name = " " + operator + " ";
         if (" copy where eq ne lt le gt ge ".contains(name)) {
             return true;
         }
-        if (" not and or xor ".contains(name)) {
+        if (" shiftLeft shiftRight philox ".contains(name)) { return operator == Pointwise.PHILOX ? type == DType.I64 : type.isInteger(); }
+if (" not and or xor ".contains(name)) {
             return !type.isFloat();
         }
         return " neg abs relu add sub mul div rem maximum minimum ".contains(name)
@@ -88,8 +89,8 @@ class OperationsTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void allBackendsAgreeOnAwkwardValues(DType type) {
+@EnumSource(names = "BFP8", mode = EnumSource.Mode.EXCLUDE)
+void allBackendsAgreeOnAwkwardValues(DType type) {
         Tensor values = (type.isFloat() ? Tensor.of(REALS, REALS.length) : Tensor.of(WHOLES, WHOLES.length)).cast(type);
         Runs.assertCorrect(Schedule.auto(everyOperation(type)), List.of(values, values));
     }

@@ -1,5 +1,9 @@
 package dev.heddle.tests;
 
+import java.util.ArrayList;
+import dev.heddle.schedule.BlockedLayout;
+import java.util.Collections;
+import dev.heddle.ir.TensorView;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.schedule.Memory;
@@ -31,10 +35,7 @@ final class RandomSchedule {
                 this::transform,
                 this::transform,
                 this::transform,
-                this::propagate,
-                this::factor,
-                this::spreadReduction,
-                this::spreadReduction,
+                this::propagate, this::factor, this::spreadScan, this::spreadReduction, this::spreadReduction, this::distribute,
                 this::place,
                 this::place,
                 this::place,
@@ -45,8 +46,7 @@ final class RandomSchedule {
                 this::bind,
                 this::bind,
                 this::bindAll,
-                this::store,
-                this::anything);
+                this::store, this::swizzle, this::anything);
         seeds.stream()
                 .sorted(Comparator.comparingInt(seed -> Recipe.random(seed).nextInt(kinds.size())))
                 .forEach(seed -> {
@@ -113,13 +113,42 @@ final class RandomSchedule {
         });
     }
 
-    private void place() {
-        on(state -> !state.isInput(), (consumer, state) -> {
+    private void spreadScan() {
+on(StageState::isScan, (stage, state) -> {
+int axis = IntStream.range(0, state.loops().size()).filter(i -> state.loops().get(i).axis().lineage(List.of()).anyMatch(state.scan().axis()::equals)).findFirst().orElseThrow();
+if (random.nextBoolean()) { stage.split(axis, FACTORS[random.nextInt(FACTORS.length)]); }
+stage.split(axis, pick(List.of(2, 3, 5, 8, 32, 32, 64, 96))).axis(axis + 1).parallelize(unused(state, ParallelType.THREADS));
+});
+}
+
+/** The factors of 32 lanes fall on the axes at random, as do a few elements in a thread, warps and blocks. */
+private void distribute() {
+on(state -> !state.isInput() && !state.isScan() && !state.domain().own().isEmpty() && state.loops().stream().noneMatch(loop -> loop.binding().isParallel()), (stage, state) -> {
+int rank = state.domain().own().size();
+List<Integer> sizes = scatter(rank, pick(List.of(2, 2, 3)), random.nextInt(3));
+List<Integer> blocks = scatter(rank, 2, random.nextInt(3));
+stage.distribute(state.marks().layouts().blocked().orElse(new BlockedLayout(sizes, scatter(rank, 2, 5), scatter(rank, 2, random.nextInt(2)), order(rank),
+ blocks, random.nextBoolean() ? blocks : scatter(rank, 2, 1), order(rank))));
+});
+}
+
+private List<Integer> scatter(int rank, int factor, int times) {
+List<Integer> counts = new ArrayList<>(Collections.nCopies(rank, 1));
+random.ints(times, 0, rank).forEach(axis -> counts.set(axis, counts.get(axis) * factor));
+return counts;
+}
+
+private List<Integer> order(int rank) { return IntStream.of(RandomFusion.permutation(rank, random)).boxed().toList(); }
+
+private void swizzle() {
+on(state -> !state.isInput() && !state.isOutput() && state.marks().layouts().swizzle().isEmpty(), (stage, state) -> stage.storeIn(Memory.SHARED)
+.swizzle(1 << random.nextInt(3), 1 << random.nextInt(2), 1 << random.nextInt(4), RandomFusion.permutation(state.domain().own().size(), random)));
+}
+
+private void place() {
+        on(state -> !state.computation().reads().isEmpty(), (consumer, state) -> {
             StageState producer = state;
-            do {
-                producer = schedule.stages()
-                        .get(pick(producer.computation().reads()).producer());
-            } while (!producer.isInput() && random.nextInt(3) == 0);
+            do { producer = schedule.stages().get(pick(producer.computation().reads()).producer()); } while (!producer.computation().reads().isEmpty() && random.nextInt(3) == 0);
             int position = state.loops().isEmpty()
                     ? 0
                     : random.nextInt(1, state.loops().size() + 1);
@@ -148,7 +177,7 @@ final class RandomSchedule {
 
     private void store() {
         on(
-                state -> !state.isInput() && state.output().isEmpty(),
+                state -> !state.isInput() && !state.isOutput(),
                 (stage, _) -> stage.storeIn(pick(List.of(Memory.values()))));
     }
 
@@ -169,8 +198,9 @@ final class RandomSchedule {
 
     private void on(Predicate<StageState> suits, BiConsumer<Stage, StageState> action) {
         Set<String> live = schedule.stages().live();
+List<String> scalars = schedule.fusion().tensors().stream().filter(TensorView::isScalar).map(TensorView::name).toList();
         List<StageState> suitable = schedule.stages().all().stream()
-                .filter(state -> live.contains(state.name()))
+                .filter(state -> live.contains(state.name()) && !scalars.contains(state.name()))
                 .filter(suits)
                 .toList();
         if (!suitable.isEmpty()) {

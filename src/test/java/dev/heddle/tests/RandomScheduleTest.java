@@ -1,5 +1,8 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Signature;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.schedule.Schedule;
@@ -10,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Assume;
 import net.jqwik.api.Combinators;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -40,9 +44,7 @@ class RandomScheduleTest {
     void aScheduleIsRefusedOrChangesNoResult(@ForAll("recipes") Recipe recipe) throws IOException {
         Recipe.Case sample = recipe.cook();
         try {
-            if (sample.lower().filter(Recipe::isQuick).isPresent()) {
-                Runs.assertCorrect(sample.schedule(), sample.sizes());
-            }
+            sample.lower().filter(Recipe::isQuick).ifPresent(program -> Runs.assertCorrect(program, sample.inputs()));
         } catch (AssertionError | RuntimeException failure) {
             Files.writeString(FAILURE, sample.text());
             throw new AssertionError("saved as " + FAILURE + ":\n" + sample.text(), failure);
@@ -63,6 +65,13 @@ class RandomScheduleTest {
         Recipe.Case sample = recipe.cook();
         Map<String, Long> small = new HashMap<>(sample.sizes());
         small.replaceAll((_, size) -> Math.clamp(size, 1L, 9L));
-        Runs.assertCorrect(Schedule.auto(sample.schedule().fusion()), small);
+        Fusion fusion = sample.schedule().fusion();
+Assume.that(fits(fusion, small));
+
+Runs.assertCorrect(Schedule.auto(fusion), small); }
+
+/** A slice can leave nothing for a search or a take to work on, whatever the schedule. */
+private static boolean fits(Fusion fusion, Map<String, Long> sizes) {
+try { return Signature.of(fusion, sizes).sizes().equals(sizes); } catch (HeddleException _) { return false; }
     }
 }

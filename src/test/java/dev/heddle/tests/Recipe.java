@@ -1,5 +1,9 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Target;
+import dev.heddle.ir.Tensor;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
@@ -46,19 +50,24 @@ record Recipe(List<Long> operations, List<Long> statements, long setting) {
         fusion.symbols()
                 .forEach(
                         symbol -> sizes.put(symbol, random.nextInt(50) == 0 ? 0 : SIZES[random.nextInt(SIZES.length)]));
-        if (random.nextInt(6) == 0 && sizes.size() < 3) {
+        if (random.nextInt(6) == 0 && !sizes.isEmpty() && sizes.size() < 3) {
             sizes.put(fusion.symbols().get(random.nextInt(sizes.size())), 300L + random.nextInt(9));
         }
         RandomSchedule maker = new RandomSchedule(fusion, statements);
-        return new Case(maker.schedule, sizes, maker.refused);
+        boolean hasStrides = fusion.inputs().getFirst().layout() == Layout.ROW_MAJOR && random.nextInt(5) == 0;
+Map<String, String> kinds = hasStrides ? Map.of("x", random.nextBoolean() ? "transposed" : "strided") : Map.of();
+return new Case(maker.schedule, sizes, kinds, maker.refused);
     }
 
     /** A schedule, without the statements that were refused as it was made. */
-    record Case(Schedule schedule, Map<String, Long> sizes, int refusedStatements) {
+    record Case(Schedule schedule, Map<String, Long> sizes, Map<String, String> kinds, int refusedStatements) {
+List<Tensor> inputs() { return Inputs.draw(schedule.fusion(), sizes, kinds); }
+
+
         /** The kernels, or nothing if they are refused with a diagnostic. */
         Optional<Program> lower() {
             try {
-                return Optional.of(Runs.lower(schedule, sizes));
+                return Optional.of(Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), sizes, inputs())));
             } catch (HeddleException _) {
                 return Optional.empty();
             }
@@ -66,7 +75,7 @@ record Recipe(List<Long> operations, List<Long> statements, long setting) {
 
         /** The case as a file that {@code CasesTest} can run. */
         String text() {
-            return "# run: " + sizes.toString().replaceAll("[{},]", "") + "\n" + schedule.fusion() + "\n" + schedule;
+            return "# run: " + sizes.toString().replaceAll("[{},]", "") + "\n# values: " + kinds.toString().replaceAll("[{},]", "") + "\n" + schedule.fusion() + "\n" + schedule;
         }
     }
 

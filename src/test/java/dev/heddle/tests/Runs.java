@@ -38,13 +38,10 @@ final class Runs {
     }
 
     static List<Tensor> randomInputs(Fusion fusion, Map<String, Long> sizes) {
-        Signature signature = Signature.of(fusion, sizes);
-        return fusion.inputs().stream()
-                .map(input -> Tensor.random(input.dtype(), input.name().hashCode(), signature.shape(input)))
-                .toList();
-    }
+        return Inputs.draw(fusion, sizes, Map.of());
+}
 
-    static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inputs) {
+static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inputs) {
         try (simulator) {
             return simulator
                     .compile(schedule)
@@ -54,8 +51,9 @@ final class Runs {
     }
 
     static Program assertCorrect(Schedule schedule, Map<String, Long> sizes) {
-        assertCorrect(schedule, randomInputs(schedule.fusion(), sizes));
-        return lower(schedule, sizes);
+        Program program = lower(schedule, sizes);
+assertCorrect(program, randomInputs(schedule.fusion(), sizes));
+return program;
     }
 
     static List<Tensor> assertCorrect(Schedule schedule, List<Tensor> inputs) {
@@ -70,17 +68,14 @@ final class Runs {
         return checked;
     }
 
-    static void assertCorrect(Program program, long seed) {
-        assertCorrect(
-                program, randomInputs(program.fusion(), program.signature().sizes()), seed);
-    }
+    
 
     /** No findings, the reference's values, and the same bits on the fast simulator's vector path. */
-    private static List<Tensor> assertCorrect(Program program, List<Tensor> inputs, long seed) {
+    static List<Tensor> assertCorrect(Program program, List<Tensor> inputs, long seed) {
         SimulatorOptions options = SimulatorOptions.defaults();
         List<Tensor> checked = run(Simulator.checked(options.blockOrder(BlockOrder.RANDOM, seed)), program, inputs)
                 .outputs();
-        assertThat(Reference.evaluate(program.fusion(), inputs).compare(checked))
+        assertThat(Reference.evaluate(program.fusion(), program.signature().sizes(), inputs).compare(checked))
                 .allSatisfy(comparison -> assertThat(comparison.firstMismatch()).isEmpty());
         assertSameBits(
                 run(Simulator.fast(options.codePath(CodePath.VECTOR)), program, inputs)
@@ -91,7 +86,7 @@ final class Runs {
 
     static Result run(Simulator simulator, Program program, List<Tensor> inputs) {
         try (simulator) {
-            return simulator.compile(program.fusion(), _ -> program).run(inputs.toArray(Tensor[]::new));
+            return simulator.compile(program.fusion(), _ -> program).run(program.signature().sizes(), inputs.toArray(Tensor[]::new));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.ir.DType;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Literals;
 import dev.heddle.formats.Npy;
@@ -25,24 +26,29 @@ import org.jspecify.annotations.Nullable;
  * @param given the inputs that it names, already read
  */
 record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
-    static Request of(
-            FusionFile source, @Nullable String scheduleName, List<String> settings, List<String> inputs, long seed) {
-        Fusion fusion = source.fusion();
-        Map<String, Long> sizes = new LinkedHashMap<>();
-        Map<String, Long> parameters = new LinkedHashMap<>();
-        pairs("--set", settings)
-                .forEach((name, text) ->
-                        (fusion.symbols().contains(name) ? sizes : parameters).put(name, integer(name, text)));
-        String chosen = scheduleName != null
-                ? scheduleName
-                : source.scheduleNames().stream().findFirst().orElse("auto");
-        Schedule schedule = source.schedule(chosen, parameters);
-        Map<String, Tensor> given = new LinkedHashMap<>();
-        pairs("--input", inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
-        return new Request(schedule, sizes, given, seed);
-    }
+    static Request of(FusionFile source, FusionOptions options) {
+String chosen = options.schedule != null ? options.schedule : source.scheduleNames().stream().findFirst().orElse("auto");
+return of(source, chosen, settings(options), options);
+}
 
-    Fusion fusion() {
+static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options) {
+Fusion fusion = source.fusion();
+Map<String, Long> sizes = new LinkedHashMap<>();
+Map<String, Long> parameters = new LinkedHashMap<>();
+settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
+Schedule schedule = source.schedule(scheduleName, parameters);
+Map<String, Tensor> given = new LinkedHashMap<>();
+pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+return new Request(schedule, sizes, given, options.seed);
+}
+
+static Map<String, Long> settings(FusionOptions options) {
+Map<String, Long> settings = new LinkedHashMap<>();
+pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
+return settings;
+}
+
+Fusion fusion() {
         return schedule.fusion();
     }
 
@@ -54,8 +60,9 @@ record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> g
     Tensor argument(TensorView input, Signature signature) {
         Tensor tensor = given.get(input.name());
         long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
-        return tensor != null ? tensor : Tensor.random(input.dtype(), own, signature.shape(input));
-    }
+        return tensor != null ? tensor : laidOut(input, Tensor.random(input.dtype(), own, signature.shape(input))); }
+
+private static Tensor laidOut(TensorView input, Tensor tensor) { return tensor.layout() == input.layout() ? tensor : tensor.toLayout(input.layout()); }
 
     private static Map<String, String> pairs(String option, List<String> arguments) {
         Map<String, String> pairs = new LinkedHashMap<>();
@@ -90,14 +97,14 @@ record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> g
         Optional<Literal> number = Literals.parse(text.strip());
         try {
             if (input.rank() == 0 && number.isPresent()) {
-                return scalar(input, number.get());
+                return laidOut(input, scalar(input, number.get()));
             }
             if (number.isPresent() || (input.isScalar() && !text.endsWith(".npy"))) {
                 throw Code.INPUT.error(
                         "`%s` takes %s, but was given `%s`",
                         input, input.isScalar() ? "a number" : "a .npy file", text);
             }
-            return Npy.read(Path.of(text), input.dtype());
+            return laidOut(input, Npy.read(Path.of(text), input.dtype()));
         } catch (HeddleException refusal) {
             throw refusal.at(input.location());
         }
@@ -105,7 +112,7 @@ record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> g
 
     private static Tensor scalar(TensorView input, Literal value) {
         try {
-            return Tensor.scalar(input.dtype(), value);
+            return input.dtype() == DType.BFP8 ? Tensor.scalar(DType.F32, value).cast(DType.BFP8) : Tensor.scalar(input.dtype(), value);
         } catch (HeddleException _) {
             throw Code.INPUT.error("`%s` was given %s, which is no value of that type", input, value);
         }

@@ -72,7 +72,7 @@ final class RunCommand extends FusionCommand {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }
         SimulatorOptions options = SimulatorOptions.defaults()
-                .blockOrder(blockOrder, seed)
+                .blockOrder(blockOrder, request.seed())
                 .codePath(codePath)
                 .collectFindings();
         options = threads == null ? options : options.threads(threads);
@@ -111,7 +111,7 @@ final class RunCommand extends FusionCommand {
                         signature.sizes(),
                         arguments,
                         fusion.outputs().stream()
-                                .map(tensor -> Tensor.zeros(tensor.dtype(), signature.shape(tensor)))
+                                .map(signature::allocate)
                                 .toList());
         Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify

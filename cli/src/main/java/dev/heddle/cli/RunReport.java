@@ -48,7 +48,7 @@ record RunReport(
                 Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
         fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
         result.findings().forEach(finding -> lines.add("finding: " + finding));
-        comparisons.orElse(List.of()).forEach(comparison -> lines.add(verdict(comparison)));
+        comparisons.orElse(List.of()).forEach(comparison -> lines.add("verify " + comparison));
         return String.join("\n", lines) + "\n";
     }
 
@@ -59,20 +59,8 @@ record RunReport(
                         .collect(Collectors.joining(", ", "[", tensor.size() > SHOWN_ELEMENTS ? ", ...]" : "]"));
     }
 
-    private static String verdict(Comparison comparison) {
-        return String.format(
-                Locale.ROOT,
-                "verify %s: %s, largest error %.3g, correlation %s%s",
-                comparison.output(),
-                comparison.passed() ? "passed" : "FAILED at " + comparison.mismatches() + " elements",
-                comparison.largestError(),
-                Double.isNaN(comparison.correlation())
-                        ? "undefined"
-                        : String.format(Locale.ROOT, "%.9f", comparison.correlation()),
-                comparison.firstMismatch().map(first -> "\n  " + first).orElse(""));
-    }
-
-    String json() {
+    
+String json() {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
             json.writeStartObject();
@@ -128,7 +116,8 @@ record RunReport(
             json.writeNumberField("mismatches", comparison.mismatches());
             json.writeStringField("firstMismatch", comparison.firstMismatch().orElse(null));
             json.writeNumberField("largestError", comparison.largestError());
-            json.writeNumberField("correlation", comparison.correlation());
+            json.writeNumberField("largestUlps", comparison.largestUlps());
+json.writeNumberField("correlation", comparison.correlation());
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -51,7 +51,7 @@ public final class Program {
     /** Lowers a schedule, or throws {@link HeddleException} if it does not fit the target at these sizes. */
     public static Program lower(Schedule schedule, Target target, Signature signature) {
         Fusion fusion = schedule.fusion();
-        Signature checked = Signature.of(fusion, signature.sizes());
+        Signature checked = signature.checkedFor(fusion);
         try {
             List<KernelPlan> plans = Planner.plan(schedule, target, checked);
             GlobalBuffers buffers = new GlobalBuffers(schedule, checked, plans);

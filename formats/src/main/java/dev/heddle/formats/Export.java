@@ -39,7 +39,10 @@ public final class Export {
     /** Writes the two files. {@code scalars} has a tensor of rank 0 for each scalar parameter, by name. */
     public static void write(Program program, Map<String, Tensor> scalars, Path directory) {
         for (TensorView input : program.fusion().inputs()) {
-            Tensor value = scalars.get(input.name());
+            if (program.signature().strides(input).isPresent()) {
+throw Diagnostic.Code.LAYOUT.error("an export has contiguous buffers, but `%s` was lowered for strides; use a signature made from sizes", input).at(input.location());
+}
+Tensor value = scalars.get(input.name());
             if (input.isScalar() && (value == null || value.dtype() != input.dtype() || value.shape().length > 0)) {
                 throw Diagnostic.Code.INPUT
                         .error("the scalar `%s` needs a value of its type", input)
@@ -92,7 +95,7 @@ public final class Export {
         numbers(
                 "shape",
                 LongStream.of(program.signature().shape(tensor)).boxed().toList());
-        json.writeStringField("layout", "rowMajor");
+        json.writeStringField("layout", tensor.layout().toString());
         endBuffer(buffer);
     }
 
@@ -153,7 +156,7 @@ public final class Export {
             case BOOL -> json.writeBoolean(bits != 0);
             case I32, I64 -> json.writeNumber(bits);
             // As a double, which any JSON reader takes without rounding. NaN and the infinities become strings.
-            case F16, BF16, F32, F64 -> json.writeNumber(Bits.toDouble(bits, type));
+            case F16, BF16, F32, F64, BFP8 -> json.writeNumber(Bits.toDouble(bits, type));
         }
         json.writeEndObject();
     }

@@ -17,7 +17,7 @@ sealed interface Expr {
 
     record Constant(Literal value, Location location) implements Expr {}
 
-    record Text(Location location) implements Expr {}
+    record Text(String value, Location location) implements Expr {}
 
     record Items(List<Expr> items, Location location) implements Expr {}
 
@@ -26,22 +26,9 @@ sealed interface Expr {
     /** Operators of one precedence, applied from the left. */
     record Arithmetic(Expr first, List<Link> links, Location location) implements Expr {}
 
-    record Link(Pointwise operator, Expr operand, Location location) {
-        /** Applies whichever of the four functions this link's operator stands for. */
-        <T> T choose(
-                BinaryOperator<T> plus,
-                BinaryOperator<T> minus,
-                BinaryOperator<T> times,
-                BinaryOperator<T> div,
-                T a,
-                T b) {
-            Map<Pointwise, BinaryOperator<T>> functions =
-                    Map.of(Pointwise.ADD, plus, Pointwise.SUB, minus, Pointwise.MUL, times, Pointwise.DIV, div);
-            return Objects.requireNonNull(functions.get(operator)).apply(a, b);
-        }
-    }
+    record Link(Pointwise operator, Expr operand, Location location) {}
 
-    record Call(String function, List<Argument> arguments, Location location) implements Expr {}
+record Call(String function, List<Argument> arguments, Location location) implements Expr {}
 
     record Argument(Optional<Name> name, Expr value) {}
 

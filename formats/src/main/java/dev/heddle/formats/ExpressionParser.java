@@ -15,7 +15,9 @@ final class ExpressionParser {
     private static final Map<String, Pointwise> SUMS = Map.of("+", Pointwise.ADD, "-", Pointwise.SUB);
     private static final Map<String, Pointwise> PRODUCTS = Map.of("*", Pointwise.MUL, "/", Pointwise.DIV);
 
-    private final Tokens tokens;
+    private static final Map<String, Pointwise> COMPARISONS = Map.of("==", Pointwise.EQ, "!=", Pointwise.NE, "<", Pointwise.LT, "<=", Pointwise.LE, ">", Pointwise.GT, ">=", Pointwise.GE);
+
+private final Tokens tokens;
     private int nesting;
 
     ExpressionParser(Tokens tokens) {
@@ -23,7 +25,18 @@ final class ExpressionParser {
     }
 
     Expr expression() {
-        return chain(SUMS, () -> chain(PRODUCTS, this::signed));
+Expr left = sum();
+Pointwise comparison = COMPARISONS.get(tokens.peek().text());
+if (comparison == null) { return left; }
+Location location = tokens.take().location();
+Expr.Link link = new Expr.Link(comparison, sum(), location);
+if (COMPARISONS.containsKey(tokens.peek().text())) {
+throw Diagnostic.Code.SYNTAX.error("comparisons do not chain; write and(a < b, b < c)").at(tokens.peek().location());
+}
+return new Expr.Arithmetic(left, List.of(link), left.location());
+}
+
+private Expr sum() { return chain(SUMS, () -> chain(PRODUCTS, this::signed));
     }
 
     private Expr chain(Map<String, Pointwise> operators, Supplier<Expr> operand) {
@@ -73,7 +86,7 @@ final class ExpressionParser {
             return new Expr.Constant(Literals.parse(tokens.take().text()).orElseThrow(), token.location());
         }
         if (token.kind() == Token.Kind.STRING) {
-            return new Expr.Text(tokens.take().location());
+            return text(tokens.take());
         }
         if (tokens.accept("[")) {
             return new Expr.Items(tokens.separated("]", this::expression), token.location());
@@ -101,7 +114,14 @@ final class ExpressionParser {
         return new Expr.Argument(Optional.of(name), expression());
     }
 
-    private static boolean isNumber(Token token) {
+    private static Expr text(Token token) {
+try { return new Expr.Text(token.text().substring(1, token.text().length() - 1).translateEscapes(), token.location()); }
+catch (IllegalArgumentException _) {
+throw Diagnostic.Code.SYNTAX.error("this text has an unknown escape; a backslash is written \\\\").at(token.location());
+}
+}
+
+private static boolean isNumber(Token token) {
         return token.kind() == Token.Kind.NUMBER || token.is("inf") || token.is("nan");
     }
 }

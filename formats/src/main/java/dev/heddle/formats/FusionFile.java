@@ -1,5 +1,9 @@
 package dev.heddle.formats;
 
+import java.util.function.Consumer;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import java.util.Optional;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Location;
@@ -12,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A {@code .fusion} text: one fusion, and any number of schedules. A mistake throws {@link HeddleException}. The
+ * A {@code .fusion} text: one fusion, with any number of combiners, functions and schedules. A mistake throws {@link HeddleException}. The
  * statements of a schedule are carried out, and so checked, when it is asked for.
  */
 public final class FusionFile {
@@ -20,8 +24,7 @@ public final class FusionFile {
     private final Location location;
     private final Map<String, Syntax.ScheduleBlock> schedules = new LinkedHashMap<>();
 
-    private FusionFile(Syntax syntax) {
-        this.fusion = FusionReader.read(syntax.fusion());
+    private FusionFile(Syntax syntax, Fusion fusion) { this.fusion = fusion;
         this.location = syntax.fusion().name().location();
         for (Syntax.ScheduleBlock block : syntax.schedules()) {
             if (schedules.put(block.name().text(), block) != null) {
@@ -36,8 +39,17 @@ public final class FusionFile {
 
     /** Parses a text, which diagnostics will call {@code name}. */
     public static FusionFile parse(String text, String name) {
-        return new FusionFile(Parser.parse(lines(text), name));
-    }
+        Syntax syntax = Parser.parse(lines(text), name);
+return new FusionFile(syntax, FusionReader.fusion(syntax, refusal -> { throw refusal; }).orElseThrow());
+}
+
+/** As {@link #parse(String, String)}, but reports every statement of the fusion that is refused, and then gives nothing. */
+public static Optional<FusionFile> parse(String text, String name, Consumer<Diagnostic> report) {
+try {
+Syntax syntax = Parser.parse(lines(text), name);
+return FusionReader.fusion(syntax, refusal -> report.accept(refusal.diagnostic())).map(fusion -> new FusionFile(syntax, fusion));
+} catch (HeddleException refusal) { report.accept(refusal.diagnostic()); return Optional.empty(); }
+}
 
     public static FusionFile read(Path path) {
         return parse(FileAccess.readText(path), path.toString());
@@ -62,7 +74,12 @@ public final class FusionFile {
         return List.copyOf(schedules.keySet());
     }
 
-    /** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
+    /** The parameters of one of the file's schedules. Any other has none. */
+public List<String> parameterNames(String schedule) {
+return Stream.ofNullable(schedules.get(schedule)).flatMap(block -> block.parameters().stream()).map(parameter -> parameter.name().text()).toList();
+}
+
+/** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
     public Schedule schedule(String name) {
         return schedule(name, Map.of());
     }

@@ -1,170 +1,106 @@
 package dev.heddle.formats;
 
+import java.util.ArrayList;
+import dev.heddle.ir.Combiner;
+import java.util.function.Consumer;
 import dev.heddle.ir.DType;
-import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.Location;
-import dev.heddle.ir.Operand;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.internal.index.Index;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Layout;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.Diagnostic.Code;
 
-/** Builds the fusion that a block of text describes. */
+/** Builds the fusion or the combiner that a block of text describes. */
 final class FusionReader {
-    private record Stated(TensorView tensor, List<Extent> shape, Location location) {}
-
+    private final Syntax.Block block;
     private final Fusion.Builder builder;
-    private final OperationTable operations;
-    private final Map<String, Operand> scope = new HashMap<>();
+    private final Scope scope;
+    private final List<HeddleException> refusals = new ArrayList<>();
 
-    /** Stated shapes are checked last, when it is known which symbols are equal. */
-    private final List<Stated> stated = new ArrayList<>();
-
-    private FusionReader(String name) {
-        this.builder = Fusion.builder(name);
-        this.operations = new OperationTable(builder, this::evaluate);
+    private FusionReader(Syntax.Block block, Definitions definitions) {
+        this.block = block;
+        this.builder = Fusion.builder(block.name().text());
+        this.scope = new Scope(builder, definitions, Optional.empty());
     }
 
-    static Fusion read(Syntax.FusionBlock block) {
-        FusionReader reader = new FusionReader(block.name().text());
-        block.parameters().forEach(reader::declare);
-        block.lines().forEach(reader::assign);
-        TensorView[] outputs = block.outputs().stream().map(reader::output).toArray(TensorView[]::new);
-        Fusion fusion = reader.builder.at(block.outputs().getFirst().location()).build(outputs);
-        reader.stated.forEach(claim -> check(claim, fusion));
-        return fusion;
+    /** The fusion or, if statements are refused, nothing. Each refusal goes to {@code report}, which may throw it. */
+    static Optional<Fusion> fusion(Syntax syntax, Consumer<HeddleException> report) {
+        FusionReader reader = new FusionReader(syntax.fusion(), new Definitions(syntax));
+        return reader.read(report).map(outputs -> reader.builder.build(outputs.toArray(TensorView[]::new)));
+    }
+
+    static Combiner combiner(Syntax.Block block, Definitions definitions) {
+        FusionReader reader = new FusionReader(block, definitions);
+        List<TensorView> results = reader.read(refusal -> {
+                    throw refusal;
+                })
+                .orElseThrow();
+        return reader.builder.buildCombiner(results);
+    }
+
+    /** Goes on after a refused statement, leaving out those that need it, so that each mistake is reported once. */
+    private Optional<List<TensorView>> read(Consumer<HeddleException> report) {
+        block.parameters().forEach(this::declare);
+        Assignments statements = new Assignments(scope, 0);
+        for (Syntax.Line line : block.lines()) {
+            if (!attempt(() -> statements.assign(line), report)) {
+                line.targets().forEach(target -> scope.refused.add(target.name().text()));
+            }
+        }
+        statements.shapeChecks.forEach(check -> attempt(check, report));
+        if (!refusals.isEmpty()) {
+            return Optional.empty();
+        }
+        List<TensorView> outputs = block.outputs().stream().map(this::output).toList();
+        builder.at(block.outputs().getFirst().location());
+        return Optional.of(outputs);
+    }
+
+    private boolean attempt(Runnable action, Consumer<HeddleException> report) {
+        try {
+            action.run();
+            return true;
+        } catch (Scope.Unavailable _) {
+            return false;
+        } catch (HeddleException refusal) {
+            if (refusal.diagnostic().code() == Code.LIMIT) {
+                throw refusal;
+            }
+            refusals.add(refusal);
+            report.accept(refusal);
+            return false;
+        }
     }
 
     private void declare(Syntax.Parameter parameter) {
+        Syntax.Type type = parameter.type().orElseThrow();
         String name = parameter.name().text();
-        DType element = elementType(parameter.type());
-        List<Syntax.Size> sizes = parameter.type().shape().orElse(List.of());
-        List<Extent> shape =
-                sizes.stream().map(size -> Extents.of(size.extent())).toList();
+        Layout layout = Scope.layout(type.layout());
+        DType element = scope.elementType(type.element());
+        Evaluation evaluation = new Evaluation(scope, name, 0);
+        List<Extent> shape = type.sizes().stream().map(size -> evaluation.extent(size.extent())).toList();
+        if (type.shape().isEmpty() && layout == Layout.TILED) {
+            throw Code.TYPE.error("the scalar `%s` has no layout; a tensor of rank 0 is declared %s[]", name, element).at(type.element().location());
+        }
         builder.at(parameter.name().location());
-        scope.put(
-                name,
-                parameter.type().shape().isPresent()
-                        ? builder.input(name, element, shape)
-                        : builder.scalar(name, element));
-        for (Syntax.Size size : sizes) {
-            if (size.extent() instanceof Expr.Name symbol) {
-                scope.put(symbol.text(), Extent.of(symbol.text()));
-                size.fallback()
-                        .ifPresent(value ->
-                                builder.at(value.location()).defaultSize(symbol.text(), Integers.constant(value)));
-            } else if (size.fallback().isPresent()) {
-                throw Code.SYNTAX
-                        .error("only a symbol can have a default, as in N = 128")
-                        .at(size.extent().location());
-            }
-        }
-    }
-
-    private void assign(Syntax.Line line) {
-        Operand value = evaluate(line.value());
-        Expr.Name target = line.targets().getFirst();
-        if (line.targets().size() > 1) {
-            throw Code.NAME
-                    .error(
-                            "this gives one result, but %d are named",
-                            line.targets().size())
-                    .at(target.location());
-        }
-        builder.at(target.location());
-        TensorView tensor = value instanceof TensorView view && !(line.value() instanceof Expr.Name)
-                ? view
-                : builder.apply(Pointwise.COPY, value);
-        scope.put(target.text(), tensor.named(target.text()));
-        // A reshape can bring in symbols of its own.
-        tensor.shape().stream().filter(Extent::isSymbol).forEach(symbol -> scope.put(symbol.toString(), symbol));
-        line.type().ifPresent(type -> state(tensor, type));
-    }
-
-    private void state(TensorView tensor, Syntax.Type type) {
-        Location location = type.element().location();
-        if (elementType(type) != tensor.dtype() || type.shape().isEmpty() != tensor.isScalar()) {
-            throw Code.TYPE
-                    .error("the stated type is not the inferred one, `%s`", tensor)
-                    .at(location);
-        }
-        List<Syntax.Size> sizes = type.shape().orElse(List.of());
-        if (sizes.stream().anyMatch(size -> size.fallback().isPresent())) {
-            throw Code.SYNTAX
-                    .error("a default size belongs in a parameter's type")
-                    .at(location);
-        }
-        stated.add(new Stated(
-                tensor, sizes.stream().map(size -> Extents.of(size.extent())).toList(), location));
-    }
-
-    private static void check(Stated claim, Fusion fusion) {
-        Function<List<Extent>, List<Index>> canonical =
-                shape -> shape.stream().map(fusion::canonical).toList();
-        if (!canonical
-                .apply(claim.shape())
-                .equals(canonical.apply(claim.tensor().shape()))) {
-            throw Code.SHAPE
-                    .error("the stated shape %s is not the inferred one, `%s`", claim.shape(), claim.tensor())
-                    .at(claim.location());
+        scope.define(parameter.name(), type.shape().isPresent() ? builder.input(name, element, shape, layout) : builder.scalar(name, element));
+        for (Syntax.Size size : type.sizes()) {
+            size.fallback().ifPresent(value -> {
+                if (!(size.extent() instanceof Expr.Name symbol)) {
+                    throw Code.SYNTAX.error("only a symbol can have a default, as in N = 128").at(size.extent().location());
+                }
+                builder.at(value.location()).defaultSize(symbol.text(), Integers.constant(value));
+            });
         }
     }
 
     private TensorView output(Expr.Name name) {
-        if (evaluate(name) instanceof TensorView tensor) {
+        if (scope.lookUp(name) instanceof TensorView tensor) {
             return tensor;
         }
-        throw Code.TYPE
-                .error("return needs a tensor, but `%s` is an extent", name.text())
-                .at(name.location());
-    }
-
-    private Operand evaluate(Expr expression) {
-        return switch (expression) {
-            case Expr.Constant constant -> constant.value();
-            case Expr.Name name -> lookUp(name);
-            case Expr.Call call -> operations.call(call);
-            case Expr.Negation negation -> {
-                Operand operand = evaluate(negation.operand());
-                yield builder.at(negation.location()).apply(Pointwise.NEG, operand);
-            }
-            case Expr.Arithmetic chain -> {
-                Operand total = evaluate(chain.first());
-                for (Expr.Link link : chain.links()) {
-                    Operand next = evaluate(link.operand());
-                    total = builder.at(link.location()).apply(link.operator(), total, next);
-                }
-                yield total;
-            }
-            case Expr.Items _, Expr.Text _ ->
-                throw Code.TYPE.error("a tensor or a number is needed here").at(expression.location());
-            case Expr.Methods methods ->
-                throw Code.SYNTAX
-                        .error(
-                                "in a fusion, an operation is written as a call: %s(x, ...)",
-                                methods.calls().getFirst().function())
-                        .at(methods.calls().getFirst().location());
-        };
-    }
-
-    private Operand lookUp(Expr.Name name) {
-        Operand operand = scope.get(name.text());
-        if (operand == null) {
-            throw Code.NAME
-                    .error("`%s` is not defined; make it a parameter, or assign it on an earlier line", name.text())
-                    .at(name.location());
-        }
-        return operand;
-    }
-
-    private static DType elementType(Syntax.Type type) {
-        type.layout().ifPresent(layout -> Reserved.lookUp(new String[] {"rowMajor"}, layout, Code.LAYOUT, "layout"));
-        return OperationTable.elementType(type.element());
+        throw Code.TYPE.error("return needs a tensor, but `%s` is an extent", name.text()).at(name.location());
     }
 }

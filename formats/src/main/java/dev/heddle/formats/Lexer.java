@@ -18,7 +18,7 @@ final class Lexer {
                     + "|(?<NAME>[A-Za-z_][A-Za-z0-9_]*)"
                     + "|(?<NUMBER>([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?)"
                     + "|(?<STRING>\"([^\"\\\\]++|\\\\.)*+\")"
-                    + "|(?<PUNCTUATION>[-+*/=,;:.@(){}\\[\\]])",
+                    + "|(?<PUNCTUATION>[<>=!]=|[-+*/=<>,;:.@(){}\\[\\]])",
             Pattern.DOTALL);
 
     private static final List<Token.Kind> MATCHED =
@@ -75,6 +75,7 @@ final class Lexer {
     }
 
     private static HeddleException strayCharacter(int character) {
+if (character == '"') { return Diagnostic.Code.SYNTAX.error("this text is not closed on its line; write \\n for a line break in it"); }
         if (character > ' ' && character < 0x7f) {
             return Diagnostic.Code.SYNTAX.error("`%c` cannot stand here", character);
         }

@@ -41,18 +41,16 @@ public final class Npy {
                 throw new IOException("its header promises " + claimed + " bytes of " + header.typeName()
                         + header.shape() + ", but " + held + " follow");
             }
-            Tensor tensor = Tensor.zeros(
-                    dtype, header.shape().stream().mapToLong(Long::longValue).toArray());
-            fill(tensor, file, header);
-            return tensor;
+            Tensor tensor = Tensor.zeros(dtype == DType.BFP8 ? DType.F32 : dtype, header.shape().stream().mapToLong(Long::longValue).toArray());
+            fill(tensor, file, header); return dtype == DType.BFP8 ? tensor.cast(dtype) : tensor;
         } catch (IOException e) {
             throw FileAccess.failure("read", path, e);
         }
     }
 
-    /** Writes a tensor, {@code bf16} as {@code float32}. The file appears whole or not at all. */
+    /** Writes a tensor's logical values in row-major order, {@code bf16} and {@code bfp8} as {@code float32}. The file appears whole or not at all. */
     public static void write(Path path, Tensor tensor) {
-        DType type = tensor.dtype() == DType.BF16 ? DType.F32 : tensor.dtype();
+        DType type = tensor.dtype() == DType.BF16 || tensor.dtype() == DType.BFP8 ? DType.F32 : tensor.dtype();
         char kind = type.isFloat() ? 'f' : type.isInteger() ? 'i' : 'b';
         List<Long> shape = LongStream.of(tensor.shape()).boxed().toList();
         FileAccess.write(path, out -> {
@@ -73,7 +71,7 @@ public final class Npy {
         switch (type) {
             case BOOL -> chunk.put((byte) bits);
             case F16 -> chunk.putShort(Float.floatToFloat16(Bits.toFloat(bits)));
-            case I32, BF16, F32 -> chunk.putInt((int) bits);
+            case I32, BF16, BFP8, F32 -> chunk.putInt((int) bits);
             case I64, F64 -> chunk.putLong(bits);
         }
     }
@@ -118,7 +116,7 @@ public final class Npy {
             throw new IOException("it holds " + (unsigned ? Long.toUnsignedString(value) : Long.toString(value))
                     + ", which does not fit " + dtype);
         }
-        // Halving keeps the last bit as a sticky one, so the value is still rounded once.
+        // Powers keeps the last bit as a sticky one, so the value is still rounded once.
         return beyondLong
                 ? Bits.fromDouble(
                         2 * Bits.toDouble(Bits.convert(value >>> 1 | (value & 1), DType.I64, dtype), dtype), dtype)

@@ -19,31 +19,29 @@ final class Parser {
     }
 
     private Syntax file() {
-        tokens.skipBlankLines();
-        if (tokens.peek().is("combiner")) {
-            throw Reserved.refuse("combiner").at(tokens.peek().location());
-        }
-        Syntax.FusionBlock fusion = fusion();
-        List<Syntax.ScheduleBlock> schedules = new ArrayList<>();
+        List<Syntax.Block> combiners = new ArrayList<>();
+List<Syntax.Block> functions = new ArrayList<>();
+for (tokens.skipBlankLines(); !tokens.accept("fusion"); tokens.skipBlankLines()) {
+if (tokens.accept("combiner")) { combiners.add(block("combiner")); }
+else if (tokens.accept("function")) { functions.add(block("function")); }
+else { throw tokens.expected("`fusion`, `combiner` or `function`"); }
+}
+Syntax.Block fusion = block("fusion");
+List<Syntax.ScheduleBlock> schedules = new ArrayList<>();
         for (tokens.skipBlankLines(); tokens.peek().kind() != Token.Kind.END_OF_FILE; tokens.skipBlankLines()) {
             if (!tokens.accept("schedule")) {
-                throw tokens.expected("`schedule` (a file holds one fusion, and then its schedules)");
+                throw tokens.expected("`schedule` (a file holds combiners and functions, one fusion, and then its schedules)");
             }
             schedules.add(schedule());
         }
-        return new Syntax(fusion, schedules);
+        return new Syntax(combiners, functions, fusion, schedules);
     }
 
-    private Syntax.FusionBlock fusion() {
-        tokens.expect("fusion");
-        Expr.Name name = tokens.name("the fusion's name");
-        tokens.expect("(");
-        List<Syntax.Parameter> parameters = tokens.separated(")", () -> {
-            Expr.Name parameter = tokens.name("a parameter, as in x: f32[M, N]");
-            tokens.expect(":");
-            return new Syntax.Parameter(parameter, type());
-        });
-        List<Syntax.Line> lines = lines(true);
+    private Syntax.Block block(String kind) {
+Expr.Name name = tokens.name("the " + kind + "'s name");
+tokens.expect("(");
+List<Syntax.Parameter> parameters = tokens.separated(")", () -> parameter(kind.equals("function")));
+List<Syntax.Line> lines = lines(true);
         if (!tokens.accept("return")) {
             throw tokens.expected("`return` and the names of the outputs");
         }
@@ -53,8 +51,16 @@ final class Parser {
         } while (tokens.accept(",") && !atEndOfStatement());
         endStatement();
         close();
-        return new Syntax.FusionBlock(name, parameters, lines, outputs);
-    }
+        return new Syntax.Block(name, parameters, lines, outputs); }
+
+private Syntax.Parameter parameter(boolean ofFunction) {
+Expr.Name name = tokens.name("a parameter, as in x: f32[M, N]");
+if (!ofFunction && !tokens.peek().is(":")) { throw tokens.expected("`:`"); }
+Optional<Syntax.Type> type = statedType();
+return new Syntax.Parameter(name, type, ofFunction && tokens.accept("=") ? Optional.of(expressions.expression()) : Optional.empty());
+}
+
+private Optional<Syntax.Type> statedType() { return tokens.accept(":") ? Optional.of(type()) : Optional.empty(); }
 
     private Syntax.ScheduleBlock schedule() {
         Expr.Name name = tokens.name("the schedule's name");
@@ -80,24 +86,20 @@ final class Parser {
                 && tokens.peek().kind() != Token.Kind.END_OF_FILE) {
             boolean assigns =
                     mustAssign || tokens.peek(1).is("=") || tokens.peek(1).is(",");
-            lines.add(assigns ? assignment() : new Syntax.Line(List.of(), Optional.empty(), expressions.expression()));
+            lines.add(assigns ? assignment() : new Syntax.Line(List.of(), expressions.expression()));
             endStatement();
         }
         return lines;
     }
 
     private Syntax.Line assignment() {
-        List<Expr.Name> targets = new ArrayList<>();
-        Optional<Syntax.Type> type;
-        do {
-            targets.add(tokens.name("a statement, as in y = neg(x)"));
-            type = tokens.accept(":") ? Optional.of(type()) : Optional.empty();
-        } while (tokens.accept(","));
-        tokens.expect("=");
-        return new Syntax.Line(targets, type, expressions.expression());
-    }
+        List<Syntax.Target> targets = new ArrayList<>();
+do { targets.add(new Syntax.Target(tokens.name("a statement, as in y = neg(x)"), statedType())); } while (tokens.accept(",") && !tokens.peek().is("="));
+tokens.expect("=");
+return new Syntax.Line(targets, expressions.expression());
+}
 
-    private Syntax.Type type() {
+private Syntax.Type type() {
         Expr.Name element = tokens.name("an element type, such as f32");
         Optional<List<Syntax.Size>> shape =
                 tokens.accept("[") ? Optional.of(tokens.separated("]", this::size)) : Optional.empty();

@@ -1,5 +1,8 @@
 package dev.heddle.formats;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import dev.heddle.schedule.internal.WrittenLayout;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -30,9 +33,9 @@ final class ScheduleReader {
             "storeIn",
             "propagate",
             "parallelizeAllLike",
-            "inlineMost");
+            "inlineMost", "distribute", "swizzle");
 
-    /** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
+/** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
     private static final Map<String, String> MAKERS =
             Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before");
 
@@ -61,19 +64,19 @@ final class ScheduleReader {
     private void carryOut(Syntax.Line line) {
         int made = 0;
         if (line.value() instanceof Expr.Methods chain) {
-            made = carryOut(chain, line.targets().stream().map(Expr.Name::text).findFirst());
+            made = carryOut(chain, line.targets().stream().map(target -> target.name().text()).findFirst());
         } else if (line.value() instanceof Expr.Call call && call.function().equals("inlineMost")) {
             schedule.apply(withoutArguments(call, new Step.InlineMost()), call.location());
         } else {
             throw (line.value() instanceof Expr.Call call && !PRIMITIVES.contains(call.function())
-                            ? Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
+                            ? Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
                             : Code.SYNTAX.error("a statement calls a primitive on a tensor, as in y.split(0, 128)"))
                     .at(line.value().location());
         }
         if (line.targets().size() > made) {
             throw Code.NAME
                     .error("only rFactor, cacheAfter and cacheBefore make a new tensor to name, and each makes one")
-                    .at(line.targets().getLast().location());
+                    .at(line.targets().getLast().name().location());
         }
     }
 
@@ -130,25 +133,41 @@ final class ScheduleReader {
             case "storeIn" ->
                 new Step.StoreIn(
                         stage,
-                        Reserved.lookUp(
+                        Vocabulary.lookUp(
                                 Memory.values(),
                                 new CallArguments(call, "memory").required("memory"),
                                 Code.NAME,
                                 "memory"));
             case "propagate" -> withoutArguments(call, new Step.Propagate(stage));
             case "parallelizeAllLike" -> withoutArguments(call, new Step.ParallelizeAllLike(stage));
-            case "inlineMost" ->
+            case "distribute" -> new Step.Distribute(stage, layout(new CallArguments(call, "layout").required("layout")));
+case "swizzle" -> {
+CallArguments arguments = new CallArguments(call, "vec", "perPhase", "maxPhase", "order");
+yield new Step.Swizzling(stage, integer(arguments, "vec"), integer(arguments, "perPhase"), integer(arguments, "maxPhase"), list(arguments, "order"));
+}
+case "rewriteLayout" -> throw Code.LIMIT.error("this version of Heddle does not have `rewriteLayout`").at(call.location());
+case "inlineMost" ->
                 throw Code.NAME
                         .error("inlineMost works on the whole schedule; write inlineMost()")
                         .at(call.location());
             case "parallelize" -> throw needsAxis(stage, call);
             default ->
-                throw Reserved.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
+                throw Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
                         .at(call.location());
         };
     }
 
-    /** The two calls {@code axis(i).parallelize(P)}, which start at {@code position}. */
+    private WrittenLayout layout(Expr expression) {
+if (!(expression instanceof Expr.Call call && call.function().equals("blocked"))) {
+throw Code.LAYOUT.error("a layout is written blocked(%s)", String.join(", ", WrittenLayout.WITHIN_BLOCK)).at(expression.location());
+}
+List<String> fields = Stream.concat(WrittenLayout.WITHIN_BLOCK.stream(), WrittenLayout.OVER_BLOCKS.stream()).toList();
+CallArguments arguments = new CallArguments(call, fields.toArray(String[]::new));
+return new WrittenLayout(fields.stream().filter(field -> WrittenLayout.WITHIN_BLOCK.contains(field) || arguments.optional(field).isPresent())
+.collect(Collectors.toMap(field -> field, field -> list(arguments, field))));
+}
+
+/** The two calls {@code axis(i).parallelize(P)}, which start at {@code position}. */
     private Step binding(String stage, List<Expr.Call> calls, int position) {
         if (position + 1 == calls.size() || !calls.get(position + 1).function().equals("parallelize")) {
             throw needsAxis(stage, calls.get(position));
@@ -157,7 +176,7 @@ final class ScheduleReader {
         return new Step.Parallelize(
                 stage,
                 integer(new CallArguments(calls.get(position), "i"), "i"),
-                Reserved.lookUp(ParallelType.values(), binding, Code.NAME, "binding"));
+                Vocabulary.lookUp(ParallelType.values(), binding, Code.NAME, "binding"));
     }
 
     private static HeddleException needsAxis(String stage, Expr.Call call) {
@@ -178,9 +197,9 @@ final class ScheduleReader {
     }
 
     private List<IntExpr> list(Expr.Call call, String name) {
-        return new CallArguments(call, name)
-                .list(name).stream().map(integers::of).toList();
-    }
+        return list(new CallArguments(call, name), name); }
+
+private List<IntExpr> list(CallArguments arguments, String name) { return arguments.list(name).stream().map(integers::of).toList(); }
 
     private static <T> T at(Location location, Supplier<T> action) {
         try {

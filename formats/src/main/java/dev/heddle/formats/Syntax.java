@@ -2,19 +2,26 @@ package dev.heddle.formats;
 
 import java.util.List;
 import java.util.Optional;
-
 /** A file as it was written, before any name is looked up. */
-record Syntax(FusionBlock fusion, List<ScheduleBlock> schedules) {
-    record FusionBlock(Expr.Name name, List<Parameter> parameters, List<Line> lines, List<Expr.Name> outputs) {}
+record Syntax(List<Block> combiners, List<Block> functions, Block fusion, List<ScheduleBlock> schedules) {
+    /** A fusion, a combiner or a function. */
+    record Block(Expr.Name name, List<Parameter> parameters, List<Line> lines, List<Expr.Name> outputs) {}
 
-    record Parameter(Expr.Name name, Type type) {}
+    /** Only a function's parameter may lack a type, or have a default. */
+    record Parameter(Expr.Name name, Optional<Type> type, Optional<Expr> fallback) {}
 
     /** @param shape empty for a scalar */
-    record Type(Expr.Name element, Optional<List<Size>> shape, Optional<Expr.Name> layout) {}
+    record Type(Expr.Name element, Optional<List<Size>> shape, Optional<Expr.Name> layout) {
+        List<Size> sizes() {
+            return shape.orElse(List.of());
+        }
+    }
 
     record Size(Expr extent, Optional<Expr> fallback) {}
 
-    record Line(List<Expr.Name> targets, Optional<Type> type, Expr value) {}
+    record Line(List<Target> targets, Expr value) {}
+
+    record Target(Expr.Name name, Optional<Type> type) {}
 
     record ScheduleBlock(Expr.Name name, List<Setting> parameters, List<Line> lines) {}
 

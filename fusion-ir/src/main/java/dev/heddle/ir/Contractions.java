@@ -1,82 +1,137 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.internal.Positions;
-import java.util.List;
+import java.util.ArrayList;
 import java.util.stream.IntStream;
+import java.util.List;
+import dev.heddle.ir.internal.Operation;
+import java.util.Optional;
+import java.util.stream.Stream;
+import dev.heddle.ir.Diagnostic.Code;
 
 /** The operations that combine the elements along some axes. */
 final class Contractions {
     private Contractions() {}
 
     static TensorView reduce(Reduction reduction, TensorView x, List<Integer> axes, boolean keepdim) {
-        return x.graph.located(() -> {
-            Graph.requireTensor(reduction.toString(), x);
+        return x.operate(reduction.toString(), () -> {
             Types.require(reduction, reduction.domain(), x.dtype(), x);
-            List<Integer> reduced = Positions.distinct(axes, x.rank(), "`" + x + "`");
+            List<Integer> reduced = x.axes(axes);
             return x.graph.add(
                     x.dtype(),
-                    without(x, reduced, keepdim),
-                    false,
+                    without(x.shape(), reduced, keepdim),
                     new Operation.Reduce(reduction, x, reduced, keepdim),
-                    Spelling.of(reduction, x, "axes=" + reduced + (keepdim ? ", keepdim=true" : "")));
+                    Spelling.of(reduction, x).with("axes", reduced).with("keepdim", keepdim, false));
         });
     }
 
-    static TensorView search(boolean largest, TensorView x, int axis, boolean keepdim) {
-        Graph graph = x.graph;
-        String name = largest ? "argmax" : "argmin";
+    static List<TensorView> reduce(Graph graph, List<TensorView> operands, List<Integer> axes, Combiner with, List<Literal> init) {
         return graph.located(() -> {
-            Graph.requireTensor(name, x);
+            List<Extent> shape = graph.commonShape("reduce", operands, -1);
+            List<Integer> reduced = operands.getFirst().axes(axes);
+            List<DType> types = requireFits("reduce", with, operands);
+            if (init.size() != types.size()) {
+                throw Code.TYPE.error("init has an identity for each of the %d operands, but is %s", types.size(), init);
+            }
+            List<Long> identities = IntStream.range(0, types.size()).mapToObj(i -> init.get(i).bitsAs(types.get(i))).toList();
+Combiner own = graph.use(with);
+            return results(
+                    operands,
+                    without(shape, reduced, false),
+                    new Operation.Combine(own, operands, reduced, identities),
+                    Spelling.of("reduce", operands).with("axes", reduced).with("with", own.name()).with("init", init));
+        });
+    }
+
+    static TensorView cumsum(TensorView x, int axis, boolean reverse) {
+        return x.operate("cumsum", () -> {
+            Types.require("cumsum", Pointwise.Domain.NUMBERS, x.dtype(), x);
+            return x.graph.add(
+                    x.dtype(),
+                    x.shape(),
+                    new Operation.Scan(Optional.empty(), List.of(x), x.axis(axis), reverse),
+                    Spelling.of("cumsum", x).with("axis", x.axis(axis)).with("reverse", reverse, false));
+        });
+    }
+
+    static List<TensorView> scan(Graph graph, List<TensorView> operands, int axis, Combiner with, boolean reverse) {
+        return graph.located(() -> {
+            List<Extent> shape = graph.commonShape("scan", operands, -1);
+            int along = operands.getFirst().axis(axis);
+            requireFits("scan", with, operands);
+Combiner own = graph.use(with);
+            return results(
+                    operands,
+                    shape,
+                    new Operation.Scan(Optional.of(own), operands, along, reverse),
+                    Spelling.of("scan", operands).with("axis", along).with("with", own.name()).with("reverse", reverse, false));
+        });
+    }
+
+    private static List<DType> requireFits(String use, Combiner combiner, List<TensorView> operands) {
+        List<DType> types = operands.stream().map(TensorView::dtype).toList();
+        combiner.requireSignature(use, Stream.concat(types.stream(), types.stream()).toList(), types);
+        return types;
+    }
+
+    /** One result of each operand's type. */
+    private static List<TensorView> results(List<TensorView> operands, List<Extent> shape, Operation operation, Spelling spelling) {
+        List<TensorView> results = new ArrayList<>();
+        for (TensorView operand : operands) {
+            Operation own = results.isEmpty() ? operation : new Operation.Sibling(results.getFirst(), results.size());
+            results.add(operand.graph.add(operand.dtype(), shape, own, spelling));
+        }
+        return List.copyOf(results);
+    }
+
+    static TensorView search(boolean largest, TensorView x, int axis, boolean keepdim) {
+        String name = largest ? "argmax" : "argmin";
+        return x.operate(name, () -> {
             Types.require(name, Pointwise.Domain.NUMBERS, x.dtype(), x);
-            int searched = Positions.axis(axis, x.rank(), "`" + x + "`");
-            String reason = "the extent that " + name + " searches, axis " + searched + " of `" + x + "`,";
-            graph.symbols.require(new Symbols.Minimum(x.shape().get(searched), 1, reason, graph.here()));
-            return graph.add(
+            int searched = x.axis(axis);
+            x.graph.requireAtLeast(x.extent(searched), 1, "the extent that " + name + " searches, axis " + searched + " of `" + x + "`,");
+            return x.graph.add(
                     DType.I64,
-                    without(x, List.of(searched), keepdim),
-                    false,
+                    without(x.shape(), List.of(searched), keepdim),
                     new Operation.Search(largest, x, searched, keepdim),
-                    Spelling.of(name, x, "axis=" + searched + (keepdim ? ", keepdim=true" : "")));
+                    Spelling.of(name, x).with("axis", searched).with("keepdim", keepdim, false));
         });
     }
 
     static TensorView matmul(TensorView a, TensorView b, boolean transposeB) {
         Graph graph = a.graph;
-        return graph.located(() -> {
-            graph.requireOwn(b);
-            for (TensorView operand : List.of(a, b)) {
-                Graph.requireTensor("matmul", operand);
-                Types.require("matmul", Pointwise.Domain.NUMBERS, operand.dtype(), operand);
-                Types.requireSame("matmul", a.dtype(), operand);
-                if (operand.rank() < 2) {
-                    throw Code.SHAPE.error(
-                            "matmul needs rank 2 or more, but was given `%s`; broadcast it first", operand);
-                }
+        return graph.located(() -> graph.add(
+                a.dtype(),
+                productShape("matmul", a, b, transposeB),
+                new Operation.Matmul(a, b, transposeB),
+                Spelling.of("matmul", a, b).with("transposeB", transposeB, false)));
+    }
+
+    static List<Extent> productShape(String use, TensorView a, TensorView b, boolean transposeB) {
+        Graph graph = a.graph;
+        for (TensorView operand : List.of(a, b)) {
+            graph.requireOperand(use, operand);
+            Types.require(use, Pointwise.Domain.NUMBERS, operand.dtype(), operand);
+            Types.requireType(use, a.dtype(), operand);
+            if (operand.rank() < 2) {
+                throw Code.SHAPE.error("%s needs rank 2 or more, but was given `%s`; broadcast it first", use, operand);
             }
-            String both = "`" + a + "` and `" + b + "` in matmul";
-            Extent depth = b.shape().get(b.rank() - (transposeB ? 1 : 2));
-            graph.symbols.equate(
-                    new Symbols.Equality(a.shape().getLast(), depth, "the summed axis of " + both, graph.here()));
-            List<Extent> shape =
-                    graph.symbols.broadcast(List.of(batch(a), batch(b)), () -> "the batches of " + both, graph.here());
-            shape.add(a.shape().get(a.rank() - 2));
-            shape.add(b.shape().get(b.rank() - (transposeB ? 2 : 1)));
-            Spelling spelling =
-                    new Spelling("matmul", List.of(a, b), transposeB ? List.of("transposeB=true") : List.of());
-            return graph.add(a.dtype(), shape, false, new Operation.Matmul(a, b, transposeB), spelling);
-        });
+        }
+        String both = "`" + a + "` and `" + b + "` in " + use;
+        graph.symbols.equate(new Symbols.Equality(a.extent(-1), b.extent(transposeB ? -1 : -2), "the summed axis of " + both, graph.here()));
+        List<Extent> shape = graph.symbols.broadcast(List.of(batch(a), batch(b)), () -> "the batches of " + both, graph.here());
+        shape.add(a.extent(-2));
+        shape.add(b.extent(transposeB ? -2 : -1));
+        return shape;
     }
 
     private static List<Extent> batch(TensorView x) {
         return x.shape().subList(0, x.rank() - 2);
     }
 
-    private static List<Extent> without(TensorView x, List<Integer> axes, boolean keepdim) {
-        return IntStream.range(0, x.rank())
+    private static List<Extent> without(List<Extent> shape, List<Integer> axes, boolean keepdim) {
+        return IntStream.range(0, shape.size())
                 .filter(axis -> keepdim || !axes.contains(axis))
-                .mapToObj(axis -> axes.contains(axis) ? Extent.ONE : x.shape().get(axis))
+                .mapToObj(axis -> axes.contains(axis) ? Extent.ONE : shape.get(axis))
                 .toList();
     }
 }

@@ -10,7 +10,9 @@ public enum DType {
     F16(2),
     BF16(2),
     F32(4),
-    F64(8);
+    F64(8),
+/** For storage alone, and always tiled: a byte for each element, and one exponent for 16. Only casts make or read it. */
+BFP8(1);
 
     private final int bytes;
 
@@ -18,13 +20,13 @@ public enum DType {
         this.bytes = bytes;
     }
 
-    /** The size of one element in memory. */
+    /** The size of one element in memory, leaving aside a shared exponent. */
     public int bytes() {
         return bytes;
     }
 
     public boolean isFloat() {
-        return this == F16 || this == BF16 || this == F32 || this == F64;
+        return this == F16 || this == BF16 || this == F32 || this == F64 || this == BFP8;
     }
 
     public boolean isInteger() {
@@ -33,7 +35,7 @@ public enum DType {
 
     /** The type that arithmetic on this one is done in: {@code f32} for the half-precision types. */
     public DType computeType() {
-        return this == F16 || this == BF16 ? F32 : this;
+        return this == F16 || this == BF16 || this == BFP8 ? F32 : this;
     }
 
     /** The name in {@code .fusion} text. */

@@ -1,5 +1,6 @@
 package dev.heddle.ir;
 
+import java.util.Objects;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Operation;
 import java.util.HashMap;
@@ -22,14 +23,15 @@ final class DerivedNames {
         Map<TensorView, String> statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null && tensor.spelling != null) {
-                tensor.name = Names.claim(statements.get(tensor) + "_" + tensor.spelling.function(), taken);
+                String derived = statements.get(tensor) + "_" + tensor.spelling.function();
+tensor.name = Names.claim(Objects.requireNonNullElse(tensor.suggestedName, derived), taken);
             }
         }
         statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null) {
-                Object step = tensor.operation() instanceof Operation.Apply apply ? apply.operator() : "cast";
-                tensor.name = Names.claim(statements.get(tensor) + "_" + step, taken);
+                
+                tensor.name = Names.claim(statements.get(tensor) + "_" + tensor.step, taken);
             }
         }
     }

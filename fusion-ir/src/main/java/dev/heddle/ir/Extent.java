@@ -1,37 +1,54 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.Internal;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
 import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.Internal;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
+import dev.heddle.ir.Diagnostic.Code;
 
-/** The length of an axis: a number, a symbol that is bound at run time, or arithmetic on those. */
+/**
+ * The length of an axis, or a position along one: a number, a symbol that is bound at run time, or arithmetic on
+ * those. It is refused where it stands for a length and is negative.
+ */
 public final class Extent implements Operand {
-    /** In the shape of a reshape, whatever extent is left over. It is written -1. */
-    public static final Extent INFERRED = new Extent(Index.of(-1));
+    /** In the shape of a reshape, whatever extent is left over. It is -1. */
+    public static final Extent INFERRED = of(-1);
 
+    static final Extent ZERO = of(0);
     static final Extent ONE = of(1);
 
     private final Index index;
 
-    private Extent(Index index) {
+    /** The sizes in the index that are no symbols, by name. */
+    final Map<String, SliceLength> slices;
+
+    private Extent(Index index, Map<String, SliceLength> candidates) {
         this.index = index;
+        this.slices = candidates.isEmpty()
+                ? Map.of()
+                : sizes(index).distinct().filter(candidates::containsKey).collect(Collectors.toUnmodifiableMap(name -> name, name -> Objects.requireNonNull(candidates.get(name))));
     }
 
-    public static Extent of(long length) {
-        if (length < 0) {
-            throw Diagnostic.Code.SHAPE.error("an extent is 0 or more, but found %d", length);
-        }
-        return new Extent(Index.of(length));
+    public static Extent of(long value) {
+        return new Extent(Index.of(value), Map.of());
     }
 
     /** A symbol such as {@code "N"}, or a number such as {@code "128"}. */
     public static Extent of(String text) {
-        return text.matches("-?[0-9]{1,18}") ? of(Long.parseLong(text)) : new Extent(Index.size(Names.check(text)));
+        return text.matches("-?[0-9]{1,18}") ? of(Long.parseLong(text)) : new Extent(Index.size(Names.check(text)), Map.of());
+    }
+
+    static Extent of(SliceLength length) {
+        return new Extent(Index.size(length.toString()), Map.of(length.toString(), length));
     }
 
     public Extent plus(Extent other) {
@@ -55,23 +72,35 @@ public final class Extent implements Operand {
                 return quotient;
             }
         }
-        throw Diagnostic.Code.SHAPE.error("%s does not divide %s, and extents are whole numbers", other, this);
+        throw Code.SHAPE.error("%s does not divide %s, and extents are whole numbers", other, this);
+    }
+
+    /** The length of a slice of an axis of this extent, clamped as in Python. */
+    public Extent sliced(Extent start, Extent stop, Extent step) {
+        return new SliceLength(this, start, stop, step).simplified();
     }
 
     private Extent compute(String operator, Extent other, BinaryOperator<Index> function) {
-        if (equals(INFERRED) || other.equals(INFERRED)) {
-            throw Diagnostic.Code.SHAPE.error("the -1 in a shape stands alone");
-        }
+        Map<String, SliceLength> both = new HashMap<>(slices);
+        both.putAll(other.slices);
         try {
-            Index result = function.apply(index, other.index);
-            return result.isConstant() ? of(result.constant()) : new Extent(result);
+            return new Extent(function.apply(index, other.index), both);
         } catch (ArithmeticException _) {
-            throw Diagnostic.Code.LIMIT.error("the extent %s %s %s does not fit 64 bits", this, operator, other);
+            throw Code.LIMIT.error("the extent %s %s %s does not fit 64 bits", this, operator, other);
         }
     }
 
+    static Extent product(List<Extent> extents) {
+        return extents.stream().reduce(ONE, Extent::times);
+    }
+
+    /** One of the sizes that this is made of. */
+    Extent part(Atom atom) {
+        return new Extent(Index.of(atom), slices);
+    }
+
     public boolean isSymbol() {
-        return symbols().size() == 1 && index.equals(Index.size(symbols().getFirst()));
+        return slices.isEmpty() && sizes(index).findFirst().map(Index::size).filter(index::equals).isPresent();
     }
 
     public boolean isConstant() {
@@ -79,10 +108,36 @@ public final class Extent implements Operand {
     }
 
     List<String> symbols() {
-        return index.atoms()
-                .flatMap(atom -> atom instanceof Atom.Size(String name) ? Stream.of(name) : Stream.empty())
+        return sizes(index)
+                .flatMap(name -> slices.get(name) instanceof SliceLength slice ? slice.symbols() : Stream.of(name))
                 .distinct()
                 .toList();
+    }
+
+    private static Stream<String> sizes(Index index) {
+        return index.atoms().flatMap(atom -> atom instanceof Atom.Size(String name) ? Stream.of(name) : Stream.empty());
+    }
+
+    /** The value, given that of each symbol. It refuses a division that is not exact. */
+    long evaluate(ToLongFunction<String> symbols) {
+        ToLongFunction<String> sizes =
+                name -> slices.get(name) instanceof SliceLength slice ? slice.evaluate(symbols) : symbols.applyAsLong(name);
+        try {
+            for (Atom atom : index.atoms().toList()) {
+                if (atom instanceof Atom.Quotient(Index a, Index b)) {
+                    requireExact(a.evaluate(sizes), b.evaluate(sizes));
+                }
+            }
+            return index.evaluate(sizes);
+        } catch (ArithmeticException _) {
+            throw Code.LIMIT.error("the extent %s does not fit 64 bits", this);
+        }
+    }
+
+    private void requireExact(long dividend, long divisor) {
+        if (dividend < 0 || divisor <= 0 || dividend % divisor != 0) {
+            throw Code.SHAPE.error("the extent %s needs %d / %d to be a whole number of 0 or more", this, dividend, divisor);
+        }
     }
 
     @Internal

@@ -1,39 +1,48 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.Operation;
 import java.util.ArrayList;
+import java.util.function.Consumer;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import org.jspecify.annotations.Nullable;
+import dev.heddle.ir.internal.Operation;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.ir.Diagnostic.Code;
 
 /** The tensors of one fusion, in the order they were made. Each operation is checked as it is added. */
 final class Graph {
+    /** A few nested functions can expand to any number. */
+    private static final int MAX_TENSORS = 1_000_000;
+
     final List<TensorView> tensors = new ArrayList<>();
     final Symbols symbols = new Symbols();
     final Set<String> names = new HashSet<>();
+    final Map<String, Combiner> combiners = new LinkedHashMap<>();
 
     /** Where the next operation stands in a text, or null to take it from the call stack. */
     @Nullable
     Location location;
 
-    boolean built;
+    private boolean built;
 
-    TensorView input(String name, DType dtype, List<Extent> shape, boolean scalar) {
+    static List<TensorView> inputs(List<TensorView> tensors) {
+        return tensors.stream().filter(tensor -> tensor.operation() instanceof Operation.Input).toList();
+    }
+
+    TensorView input(String name, TensorType type) {
         return located(() -> {
             requireFree(name);
-            for (Extent extent : shape) {
-                if (extent.equals(Extent.INFERRED) || !(extent.isSymbol() || extent.isConstant())) {
+            for (Extent extent : type.shape()) {
+                if (!(extent.isSymbol() || extent.isConstant())) {
                     throw Code.SHAPE.error("an extent of the input `%s` is a number or a symbol, not %s", name, extent);
                 }
             }
-            declareSymbols(shape);
-            return add(dtype, shape, scalar, new Operation.Input(), new Spelling("input", List.of(), List.of()))
-                    .named(name);
+            declareLengths(type.shape(), "the input `" + name + "`");
+            return add(type, new Operation.Input(), Spelling.of("input")).named(name);
         });
     }
 
@@ -49,53 +58,76 @@ final class Graph {
         });
     }
 
-    TensorView apply(Pointwise operator, List<Operand> operands) {
-        return located(() -> {
-            if (operands.size() != operator.arity()) {
-                throw Code.NAME.error(
-                        "%s takes %d operands, but was given %d", operator, operator.arity(), operands.size());
+    /** Declares the symbols in some extents, each of which must come out as a whole number. */
+    void declare(List<Extent> extents) {
+        for (Extent extent : extents) {
+            for (String symbol : extent.symbols()) {
+                if (names.contains(symbol)) {
+                    throw Code.NAME.error("`%s` names a tensor, so it cannot be an extent too; rename one", symbol);
+                }
+                symbols.names.add(symbol);
             }
-            operands.forEach(this::requireOwn);
-            var apply = new Operation.Apply(operator, List.copyOf(operands), Types.ofOperands(operator, operands));
-            Types.checkOperands(apply);
-            return add(
-                    operator.resultType(apply.operandType()),
-                    symbols.broadcast(
-                            apply.tensors().stream().map(TensorView::shape).toList(),
-                            () -> apply.tensors().stream()
-                                    .map(view -> "`" + view + "`")
-                                    .collect(Collectors.joining(" and ", "", " in " + operator)),
-                            here()),
-                    apply.tensors().stream().allMatch(TensorView::isScalar),
-                    apply,
-                    new Spelling(operator.toString(), apply.operands(), List.of()));
-        });
-    }
-
-    TensorView cast(Operand operand, DType target) {
-        return located(() -> {
-            requireOwn(operand);
-            return add(
-                    target,
-                    operand instanceof TensorView view ? view.shape() : List.of(),
-                    !(operand instanceof TensorView view) || view.isScalar(),
-                    new Operation.Cast(operand, Types.ofOperands(Pointwise.COPY, List.of(operand))),
-                    Spelling.of("cast", operand, target.toString()));
-        });
-    }
-
-    void declareSymbols(List<Extent> shape) {
-        for (String symbol :
-                shape.stream().flatMap(extent -> extent.symbols().stream()).toList()) {
-            if (names.contains(symbol)) {
-                throw Code.NAME.error("`%s` names a tensor, so it cannot be an extent too; rename one", symbol);
+            symbols.slices.putAll(extent.slices);
+            if (!extent.isSymbol()) {
+                require(List.of(extent), _ -> {});
             }
-            symbols.names.add(symbol);
         }
     }
 
-    /** Adds the tensors that {@code body} makes as one operation, which is printed as {@code spelling}. */
-    TensorView composite(Spelling spelling, Supplier<TensorView> body) {
+    /** As {@link #declare}, for extents of 0 or more. */
+    void declareLengths(List<Extent> extents, String where) {
+        declare(extents);
+        extents.stream().filter(extent -> !extent.isSymbol()).forEach(extent -> requireAtLeast(extent, 0, extent + " in " + where));
+    }
+
+    void requireAtLeast(Extent extent, long least, String what) {
+        require(List.of(extent), sizes -> {
+            if (sizes[0] < least) {
+                throw Code.SHAPE.error("%s must be at least %d, but is %d", what, least, sizes[0]);
+            }
+        });
+    }
+
+    /** Runs a check on the values of some extents: now if they are numbers, and otherwise when they are bound. */
+    void require(List<Extent> extents, Consumer<long[]> check) {
+        symbols.require(new Symbols.Requirement(extents, check, here()));
+    }
+
+    /** The one shape that all the operands must have, along every axis but {@code except}. */
+    List<Extent> commonShape(String use, List<TensorView> operands, int except) {
+        if (operands.isEmpty()) {
+            throw Code.SHAPE.error("%s needs at least one operand", use);
+        }
+        operands.forEach(operand -> requireOperand(use, operand));
+        TensorView first = operands.getFirst();
+        List<Extent> shape = new ArrayList<>(first.shape());
+        for (TensorView operand : operands) {
+            String both = "`" + first + "` and `" + operand + "` in " + use;
+            if (operand.rank() != first.rank()) {
+                throw Code.SHAPE.error("%s differ in rank, and it does not broadcast", both);
+            }
+            for (int axis = 0; axis < shape.size(); axis++) {
+                Extent extent = operand.shape().get(axis);
+                if (axis != except) {
+                    symbols.equate(new Symbols.Equality(shape.get(axis), extent, "axis " + axis + " of " + both, here()));
+                    shape.set(axis, extent.isConstant() ? extent : shape.get(axis));
+                }
+            }
+        }
+        return shape;
+    }
+
+    /** The combiner under a name of its own in this fusion. Different ones may have been given the same. */
+Combiner use(Combiner combiner) {
+for (int suffix = 1; ; suffix++) {
+Combiner candidate = combiner.renamed(combiner.name() + (suffix == 1 ? "" : "_" + suffix));
+Combiner known = combiners.computeIfAbsent(candidate.name(), _ -> candidate);
+if (known.toString().equals(candidate.toString())) { return known; }
+}
+}
+
+/** Adds the tensors that {@code body} makes as one operation, which is printed as {@code spelling}, if at all. */
+    TensorView composite(@Nullable Spelling spelling, Supplier<TensorView> body) {
         return located(() -> {
             int first = tensors.size();
             TensorView result = body.get();
@@ -105,11 +137,23 @@ final class Graph {
         });
     }
 
-    TensorView add(DType dtype, List<Extent> shape, boolean scalar, Operation operation, Spelling spelling) {
-        TensorView tensor = new TensorView(this, dtype, shape, scalar, operation, here());
-        tensor.spelling = spelling;
+    TensorView add(DType dtype, List<Extent> shape, Operation operation, Spelling spelling) {
+        return add(new TensorType(dtype, shape, Layout.ROW_MAJOR, false), operation, spelling);
+    }
+
+    TensorView add(TensorType type, Operation operation, Spelling spelling) {
+        if (tensors.size() == MAX_TENSORS) {
+            throw Code.LIMIT.error("a fusion has at most %d operations", MAX_TENSORS);
+        }
+        type.shape().forEach(extent -> symbols.slices.putAll(extent.slices));
+        TensorView tensor = new TensorView(this, type, operation, spelling, here());
         tensors.add(tensor);
         return tensor;
+    }
+
+    void finish() {
+        DerivedNames.assign(this);
+        built = true;
     }
 
     private void requireFree(String name) {
@@ -119,16 +163,30 @@ final class Graph {
     }
 
     void requireOwn(Operand operand) {
-        if (operand instanceof TensorView view && !view.graph.equals(this)) {
-            throw Code.NAME.error("`%s` belongs to another fusion; declare it as an input of this one", view);
+        switch (operand) {
+            case TensorView view -> {
+                if (!view.graph.equals(this)) {
+                    throw Code.NAME.error("`%s` belongs to another fusion; declare it as an input of this one", view);
+                }
+            }
+            case Extent extent -> {
+                for (String symbol : extent.symbols()) {
+                    if (!symbols.contains(symbol)) {
+                        throw Code.NAME.error("no input has the extent `%s`", symbol);
+                    }
+                }
+                declare(List.of(extent));
+            }
+            case Formula formula -> formula.operands.forEach(this::requireOwn);
+            case Literal _ -> {}
         }
-        if (operand instanceof Extent extent && !extent.isSymbol() && !extent.isConstant()) {
-            throw Code.TYPE.error(
-                    "only a symbol can be an operand, not the extent %s; apply its symbols one at a time", extent);
-        }
-        if (operand instanceof Extent extent && extent.isSymbol() && !symbols.contains(extent.toString())) {
-            throw Code.NAME.error("no input has the extent `%s`", extent);
-        }
+    }
+
+    /** Checks that an operation can read {@code x} as a tensor. */
+    void requireOperand(String use, TensorView x) {
+        requireOwn(x);
+        requireTensor(use, x);
+        Types.require(use, Pointwise.Domain.ALL, x.dtype(), x);
     }
 
     static void requireTensor(String use, TensorView x) {
@@ -138,14 +196,16 @@ final class Graph {
         }
     }
 
-    /** Runs a change to the graph, so that a refusal points at the user's line. */
+    /** Runs a change to the graph, so that a refusal points at the user's line and leaves no tensor behind. */
     <T> T located(Supplier<T> change) {
         if (built) {
             throw new IllegalStateException("this fusion is already built; start another with Fusion.builder");
         }
+        int count = tensors.size();
         try {
             return change.get();
         } catch (HeddleException refusal) {
+            tensors.subList(count, tensors.size()).clear();
             throw refusal.at(here());
         }
     }

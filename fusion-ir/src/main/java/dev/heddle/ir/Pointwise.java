@@ -1,5 +1,7 @@
 package dev.heddle.ir;
 
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.Locale;
 
 /** The operations that work element by element. More will be added. */
@@ -10,6 +12,8 @@ public enum Pointwise {
     COPY(1, Domain.ALL),
     EXP(1, Domain.FLOATS),
     LOG(1, Domain.FLOATS),
+EXPM1(1, Domain.FLOATS),
+LOG1P(1, Domain.FLOATS),
     SQRT(1, Domain.FLOATS),
     RSQRT(1, Domain.FLOATS),
     RECIPROCAL(1, Domain.FLOATS),
@@ -20,6 +24,8 @@ public enum Pointwise {
     COS(1, Domain.FLOATS),
     FLOOR(1, Domain.FLOATS),
     CEIL(1, Domain.FLOATS),
+/** To the nearest whole number, with ties to even. */
+ROUND(1, Domain.FLOATS),
     NOT(1, Domain.BITS),
     ADD(2, Domain.NUMBERS),
     SUB(2, Domain.NUMBERS),
@@ -38,6 +44,12 @@ public enum Pointwise {
     AND(2, Domain.BITS),
     OR(2, Domain.BITS),
     XOR(2, Domain.BITS),
+/** A count that is negative, or the width or more, shifts every bit out. */
+SHIFT_LEFT(2, Domain.INTEGERS),
+/** Copies the sign bit in. A count that is negative, or the width or more, shifts every bit out. */
+SHIFT_RIGHT(2, Domain.INTEGERS),
+/** {@code philox(seed, stream, counter)}: 64 random bits that depend on these alone. */
+PHILOX(3, Domain.LONGS),
     /** {@code a * b + c}, rounded once. */
     FMA(3, Domain.FLOATS),
     /** {@code where(cond, a, b)}. */
@@ -45,10 +57,12 @@ public enum Pointwise {
 
     /** The element types that an operation accepts. */
     enum Domain {
-        ALL("any type"),
-        COMPARED("any type"),
+        ALL("any type but bfp8"),
+COMPARED("any type but bfp8"),
+INTEGERS("integers"),
+LONGS("i64"),
         NUMBERS("integers or floats"),
-        FLOATS("floats"),
+FLOATS("floats"),
         BITS("bool or integers"),
         TRUTHS("bool");
 
@@ -59,8 +73,9 @@ public enum Pointwise {
         }
 
         boolean contains(DType type) {
-            return switch (this) {
-                case ALL, COMPARED -> true;
+            return type != DType.BFP8 && switch (this) { case ALL, COMPARED -> true;
+case INTEGERS -> type.isInteger();
+case LONGS -> type == DType.I64;
                 case NUMBERS -> type != DType.BOOL;
                 case FLOATS -> type.isFloat();
                 case BITS -> !type.isFloat();
@@ -71,13 +86,22 @@ public enum Pointwise {
 
     private final int arity;
     final Domain domain;
+private final String word;
 
     Pointwise(int arity, Domain domain) {
         this.arity = arity;
         this.domain = domain;
-    }
+this.word = Pattern.compile("_(.)").matcher(name().toLowerCase(Locale.ROOT)).replaceAll(hump -> hump.group(1).toUpperCase(Locale.ROOT)); }
 
-    /** The number of operands. */
+    /** Applies the operation to operands in any order, as in {@code SUB.apply(Literal.of(1), x)}. One is a tensor. */
+public TensorView apply(Operand... operands) {
+for (Operand operand : operands) {
+if (operand instanceof TensorView view) { return Elementwise.apply(view.graph, this, List.of(operands)); }
+}
+throw Diagnostic.Code.TYPE.error("%s was given no tensor; use Formula.of, or Fusion.Builder.apply", this).at(Location.ofCaller());
+}
+
+/** The number of operands. */
     public int arity() {
         return arity;
     }
@@ -90,6 +114,6 @@ public enum Pointwise {
     /** The name in {@code .fusion} text. */
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return word;
     }
 }

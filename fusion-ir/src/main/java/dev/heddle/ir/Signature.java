@@ -1,23 +1,35 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.internal.Internal;
 import java.util.Collections;
 import java.util.HashMap;
+import dev.heddle.ir.internal.Internal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import dev.heddle.ir.internal.Strides;
+import java.util.function.ToLongFunction;
+import dev.heddle.ir.Diagnostic.Code;
 
-/** What is known about a fusion's arguments before it runs: the size of every extent symbol. */
+/** What is known about a fusion's arguments before it runs: the size of every symbol, and the strides of each input. */
 public final class Signature {
     private final Map<String, Long> sizes;
 
-    private Signature(Map<String, Long> sizes) {
+    /** By name, for the inputs that are not contiguous. */
+    private final Map<String, Strides> strides;
+
+    private final Map<String, Long> arguments;
+
+    private Signature(Fusion fusion, Map<String, Long> sizes, Map<String, Strides> strides) {
         this.sizes = Collections.unmodifiableMap(sizes);
+        this.strides = strides;
+        this.arguments = new LinkedHashMap<>(sizes);
+        fusion.symbols.slices.forEach((name, length) -> arguments.put(name, length.evaluate(this::size)));
     }
 
-    /** The signature with these sizes, and the fusion's defaults for the other symbols. */
+    /** The signature with these sizes, the fusion's defaults for the other symbols, and contiguous inputs. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes) {
         return of(fusion, sizes, Map.of());
     }
@@ -30,8 +42,7 @@ public final class Signature {
     /** The signature of a call with one argument for each input, and with sizes for symbols that no input has. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
         if (arguments.size() != fusion.inputs().size()) {
-            throw Code.INPUT.error(
-                    "`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());
+            throw Code.INPUT.error("`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());
         }
         Map<String, Tensor> byName = new HashMap<>();
         for (int i = 0; i < arguments.size(); i++) {
@@ -42,42 +53,75 @@ public final class Signature {
 
     /** The signature that some sizes and some arguments, by name, give together. Defaults fill in the rest. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
-        return new Signature(new SizeInference(fusion, sizes, arguments).complete(_ -> null));
+        return new Signature(fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments));
     }
 
     /** As {@link #of(Fusion, Map, Map)}, asking {@code lastResort} for a symbol that nothing binds. */
     @Internal
     public static Signature assuming(
             Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments, ToLongFunction<String> lastResort) {
-        return new Signature(new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong));
+        return new Signature(fusion, new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong), strides(fusion, arguments));
     }
 
+    private static Map<String, Strides> strides(Fusion fusion, Map<String, Tensor> arguments) {
+        Map<String, Strides> strides = new HashMap<>();
+        for (TensorView input : fusion.inputs()) {
+            Tensor argument = arguments.get(input.name());
+            if (argument != null && !input.isScalar() && !argument.elements().isPlain()) {
+                argument.elements().strides().ifPresent(own -> strides.put(input.name(), own));
+            }
+        }
+        return strides;
+    }
+
+    /** This signature, checked against a fusion that it may not have been made for. */
+    @Internal
+    public Signature checkedFor(Fusion fusion) {
+        return new Signature(fusion, of(fusion, sizes).sizes, strides);
+    }
+
+    /** The size of each symbol. */
     public Map<String, Long> sizes() {
         return sizes;
     }
 
     public long size(String symbol) {
-        Long size = sizes.get(symbol);
+        Long size = arguments.get(symbol);
         if (size == null) {
             throw Code.NAME.error("`%s` is not an extent of this signature, which has %s", symbol, sizes.keySet());
         }
         return size;
     }
 
+    /** The symbols, and the lengths of slices that follow from them. */
+    @Internal
+    public Map<String, Long> allSizes() {
+        return Collections.unmodifiableMap(arguments);
+    }
+
+    /** Where an input lies in its array, unless it is contiguous or tiled. */
+    @Internal
+    public Optional<Strides> strides(TensorView input) {
+        return Optional.ofNullable(strides.get(input.name()));
+    }
+
     public long[] shape(TensorView tensor) {
-        return tensor.shape().stream()
-                .mapToLong(extent -> extent.index().evaluate(this::size))
-                .toArray();
+        return tensor.shape().stream().mapToLong(extent -> extent.evaluate(this::size)).toArray();
+    }
+
+    /** Zeros of the type, shape and layout that {@code tensor} has here, such as an output needs. */
+    public Tensor allocate(TensorView tensor) {
+        return Tensor.zeros(tensor.dtype(), tensor.layout(), shape(tensor));
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Signature signature && sizes.equals(signature.sizes);
+        return other instanceof Signature signature && sizes.equals(signature.sizes) && strides.equals(signature.strides);
     }
 
     @Override
     public int hashCode() {
-        return sizes.hashCode();
+        return Objects.hash(sizes, strides);
     }
 
     @Override

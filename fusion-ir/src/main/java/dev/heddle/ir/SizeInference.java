@@ -56,13 +56,8 @@ final class SizeInference {
             propagate();
             sizes.put(symbol, size);
         }
-        for (Symbols.Minimum minimum : fusion.symbols.minimums) {
-            Symbols.check(
-                    minimum,
-                    Objects.requireNonNull(lookUp(minimum.extent(), minimum.location()))
-                            .size());
-        }
-        return sizes;
+        fusion.symbols.requirements.forEach(requirement -> requirement.enforce(this::size));
+return sizes;
     }
 
     private void set(String symbol, long size) {
@@ -80,7 +75,10 @@ final class SizeInference {
         if (argument.dtype() != input.dtype()) {
             throw Code.INPUT.error("`%s` was given %s; cast it to %s", input, argument, input.dtype());
         }
-        long[] shape = argument.shape();
+        if (argument.layout() != input.layout()) {
+throw Code.LAYOUT.error("`%s` was given %s; convert it with toLayout(%s)", input, argument, input.layout().name());
+}
+long[] shape = argument.shape();
         if (shape.length != input.rank()) {
             throw Code.SHAPE.error("`%s` has rank %d, but was given %s", input, input.rank(), argument);
         }
@@ -132,25 +130,10 @@ final class SizeInference {
         if (extent.isSymbol() || !bound.keySet().containsAll(extent.symbols())) {
             return bound.get(extent.toString());
         }
-        ToLongFunction<String> sizes =
-                symbol -> Objects.requireNonNull(bound.get(symbol)).size();
         try {
-            for (Atom atom : extent.index().atoms().toList()) {
-                if (atom instanceof Atom.Quotient(Index dividend, Index divisor)) {
-                    requireExact(extent, dividend.evaluate(sizes), divisor.evaluate(sizes), location);
-                }
-            }
-            return new Binding(extent.index().evaluate(sizes), extent.isConstant() ? "its type" : extent.toString());
-        } catch (ArithmeticException _) {
-            throw Code.LIMIT.error("the extent %s does not fit 64 bits", extent).at(location);
-        }
-    }
+return new Binding(extent.evaluate(this::size), extent.isConstant() ? "its type" : extent.toString());
+} catch (HeddleException refusal) { throw refusal.at(location); }
+}
 
-    private static void requireExact(Extent extent, long dividend, long divisor, Location location) {
-        if (dividend < 0 || divisor <= 0 || dividend % divisor != 0) {
-            throw Code.SHAPE
-                    .error("the extent %s needs %d / %d to be a whole number of 0 or more", extent, dividend, divisor)
-                    .at(location);
-        }
-    }
+private long size(String symbol) { return Objects.requireNonNull(bound.get(symbol)).size(); }
 }

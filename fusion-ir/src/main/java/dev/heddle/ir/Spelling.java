@@ -1,23 +1,49 @@
 package dev.heddle.ir;
 
-import java.util.List;
 import java.util.stream.Collectors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-
 /**
- * The call that makes a tensor in {@code .fusion} text. A composite's last tensor is spelled as the composite, and its
- * inner tensors have no spelling.
+ * The call that makes some tensors in {@code .fusion} text. The results of one call have the same instance. A
+ * composite's last tensor is spelled as the composite, and its inner tensors have no spelling.
+ *
+ * @param arguments tensors, which go by their names; lists; and whatever prints as its own text
  */
-record Spelling(String function, List<? extends Operand> operands, List<String> options) {
-    static Spelling of(Object function, Operand operand, String... options) {
-        return new Spelling(function.toString(), List.of(operand), List.of(options));
+record Spelling(String function, List<Object> arguments) {
+    private record Named(String name, Object value) {}
+
+    static Spelling of(Object function, Object... arguments) {
+        return new Spelling(function.toString(), List.of(arguments));
+    }
+
+    Spelling with(String name, Object value) {
+        return new Spelling(function, Stream.concat(arguments.stream(), Stream.of(new Named(name, value))).toList());
+    }
+
+    /** Leaves the argument out if it is absent or has its default. */
+    Spelling with(String name, @Nullable Object value, Object fallback) {
+        return value == null || value.equals(fallback) ? this : with(name, value);
+    }
+
+    static String quoted(String text) {
+        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n").replace("\t", "\\t") + '"';
     }
 
     String print() {
-        return Stream.concat(
-                        operands.stream()
-                                .map(operand -> operand instanceof TensorView view ? view.name() : operand.toString()),
-                        options.stream())
-                .collect(Collectors.joining(", ", function + "(", ")"));
+        return function + print(arguments, "(", ")");
+    }
+
+    private static String print(List<?> items, String open, String close) {
+        return items.stream().map(Spelling::print).collect(Collectors.joining(", ", open, close));
+    }
+
+    private static String print(Object argument) {
+        return switch (argument) {
+            case TensorView view -> view.name();
+            case List<?> items -> print(items, "[", "]");
+            case Named(String name, Object value) -> name + "=" + print(value);
+            default -> argument.toString();
+        };
     }
 }

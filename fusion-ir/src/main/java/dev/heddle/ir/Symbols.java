@@ -1,5 +1,8 @@
 package dev.heddle.ir;
 
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.TreeMap;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
@@ -18,13 +21,19 @@ final class Symbols {
     /** Two extents that an operation needs to be equal. */
     record Equality(Extent first, Extent second, String reason, Location location) {}
 
-    /** An extent that must come out as a whole number of at least {@code least}. */
-    record Minimum(Extent extent, long least, String reason, Location location) {}
+    /** A check on the values of some extents, which throws if they will not do. */
+record Requirement(List<Extent> extents, Consumer<long[]> check, Location location) {
+void enforce(ToLongFunction<String> symbols) {
+try { check.accept(extents.stream().mapToLong(extent -> extent.evaluate(symbols)).toArray()); }
+catch (HeddleException refusal) { throw refusal.at(location); }
+}
+}
 
-    final Set<String> names = new LinkedHashSet<>();
+final Set<String> names = new LinkedHashSet<>();
     final Map<String, Long> defaults = new LinkedHashMap<>();
     final List<Equality> equalities = new ArrayList<>();
-    final List<Minimum> minimums = new ArrayList<>();
+    final List<Requirement> requirements = new ArrayList<>();
+final Map<String, SliceLength> slices = new TreeMap<>();
     private final Map<Extent, Extent> replacedBy = new HashMap<>();
 
     boolean contains(String name) {
@@ -33,7 +42,8 @@ final class Symbols {
 
     void setDefault(String name, long size) {
 
-        Long earlier = defaults.putIfAbsent(name, Extent.of(size).index().constant());
+        if (size < 0) { throw Code.SHAPE.error("an extent is 0 or more, but the default of `%s` is %d", name, size); }
+Long earlier = defaults.putIfAbsent(name, size);
         if (earlier != null && earlier != size) {
             throw Code.SHAPE.error("`%s` has two defaults, %d and %d; keep one", name, earlier, size);
         }
@@ -100,23 +110,11 @@ final class Symbols {
         }
     }
 
-    void require(Minimum minimum) {
-        if (minimum.extent().isConstant()) {
-            check(minimum, minimum.extent().index().constant());
-        } else {
-            minimums.add(minimum);
-        }
-    }
+    void require(Requirement requirement) {
+if (requirement.extents().stream().allMatch(Extent::isConstant)) { requirement.enforce(_ -> 0); } else { requirements.add(requirement); }
+}
 
-    static void check(Minimum minimum, long size) {
-        if (size < minimum.least()) {
-            throw Code.SHAPE
-                    .error("%s must be at least %d, but is %d", minimum.reason(), minimum.least(), size)
-                    .at(minimum.location());
-        }
-    }
-
-    private static int complexity(Extent extent) {
+private static int complexity(Extent extent) {
         return extent.isConstant() ? 0 : extent.isSymbol() ? 1 : 2;
     }
 }

@@ -1,86 +1,205 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.internal.Internal;
-import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Elements;
+import dev.heddle.ir.internal.Internal;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import dev.heddle.ir.internal.Positions;
 import java.util.SplittableRandom;
+import dev.heddle.ir.internal.Storage;
+import dev.heddle.ir.internal.Strides;
+import dev.heddle.ir.internal.Tiles;
+import dev.heddle.ir.Diagnostic.Code;
+import java.lang.reflect.Array;
+import java.util.function.IntToLongFunction;
 
 /**
- * Values on the host, in row-major order. The {@code of} methods wrap the caller's array without copying it. A scalar
- * parameter is passed as a tensor of rank 0.
+ * Values on the host. The {@code of} methods wrap the caller's array, and {@link #strided}, {@link #permute} and
+ * {@link #slice} give other views of it. None of them copies, and kernels read such inputs in place. A scalar parameter
+ * is passed as a tensor of rank 0.
  */
 public final class Tensor {
     private final DType dtype;
     private final long[] shape;
-    private final Object array;
     private final int size;
+    private final Elements elements;
 
-    private Tensor(DType dtype, Object array, long[] shape) {
+    private Tensor(DType dtype, Object array, long[] shape, @Nullable Strides strides) {
         this.dtype = dtype;
         this.shape = shape.clone();
-        this.array = array;
         this.size = Storage.count(shape);
-        int length = java.lang.reflect.Array.getLength(array);
-        if (length != size) {
-            throw Diagnostic.Code.INPUT.error(
-                    "the shape %s has %d elements, but the array has %d", Arrays.toString(shape), size, length);
+        this.elements = new Elements(dtype, array, this.shape, strides);
+    }
+
+    private static Tensor wrap(DType dtype, Object array, Layout layout, long[] shape) {
+        int needed = length(dtype, layout, shape);
+        if (Array.getLength(array) != needed) {
+            throw Code.INPUT.error(
+                    "the shape %s has %d elements%s, but the array has %d",
+                    Arrays.toString(shape), needed, layout == Layout.TILED ? " in tiles" : "", Array.getLength(array));
         }
+        return new Tensor(dtype, array, shape, layout == Layout.TILED ? null : Strides.rowMajor(shape));
+    }
+
+    private static int length(DType dtype, Layout layout, long[] shape) {
+        Types.requireLayout(dtype, layout);
+        if (layout == Layout.ROW_MAJOR) {
+            return Storage.count(shape);
+        }
+        Tiles tiles = new Tiles(shape);
+        return Storage.count(tiles.paddedShape()) == 0 ? 0 : Storage.count(tiles.length(dtype));
     }
 
     public static Tensor of(float[] values, long... shape) {
-        return new Tensor(DType.F32, values, shape);
+        return wrap(DType.F32, values, Layout.ROW_MAJOR, shape);
     }
 
     public static Tensor of(double[] values, long... shape) {
-        return new Tensor(DType.F64, values, shape);
+        return wrap(DType.F64, values, Layout.ROW_MAJOR, shape);
     }
 
     public static Tensor of(int[] values, long... shape) {
-        return new Tensor(DType.I32, values, shape);
+        return wrap(DType.I32, values, Layout.ROW_MAJOR, shape);
     }
 
     public static Tensor of(long[] values, long... shape) {
-        return new Tensor(DType.I64, values, shape);
+        return wrap(DType.I64, values, Layout.ROW_MAJOR, shape);
     }
 
     public static Tensor of(boolean[] values, long... shape) {
-        return new Tensor(DType.BOOL, values, shape);
+        return wrap(DType.BOOL, values, Layout.ROW_MAJOR, shape);
     }
 
+    public static Tensor ofF16(short[] bits, long... shape) {
+        return wrap(DType.F16, bits, Layout.ROW_MAJOR, shape);
+    }
+
+    public static Tensor ofBf16(short[] bits, long... shape) {
+        return wrap(DType.BF16, bits, Layout.ROW_MAJOR, shape);
+    }
+
+    /** Wraps tiles of 1088 bytes each: 64 exponents, and then the elements. */
+    public static Tensor ofBfp8(byte[] tiles, long... shape) {
+        return wrap(DType.BFP8, tiles, Layout.TILED, shape);
+    }
+
+    /** Zeros in row-major order or, for {@code bfp8}, in tiles. */
     public static Tensor zeros(DType dtype, long... shape) {
-        return new Tensor(dtype, Storage.allocate(dtype, Storage.count(shape)), shape);
+        return zeros(dtype, dtype == DType.BFP8 ? Layout.TILED : Layout.ROW_MAJOR, shape);
+    }
+
+    public static Tensor zeros(DType dtype, Layout layout, long... shape) {
+        return wrap(dtype, Storage.allocate(dtype, length(dtype, layout, shape)), layout, shape);
     }
 
     /** A tensor of rank 0. */
     public static Tensor scalar(DType dtype, Literal value) {
-        Tensor scalar = zeros(dtype);
-        Storage.write(scalar.array, dtype, 0, value.bitsAs(dtype));
-        return scalar;
+        return zeros(dtype).filled(_ -> value.bitsAs(dtype));
     }
 
     /** Standard normal floats, integers from -100 to 100, or fair truth values. A seed always gives the same ones. */
     public static Tensor random(DType dtype, long seed, long... shape) {
-        Tensor tensor = zeros(dtype, shape);
-        SplittableRandom random = new SplittableRandom(seed);
-        for (int i = 0; i < tensor.size; i++) {
-            long bits = switch (dtype) {
-                case BOOL -> random.nextInt(2);
-                case I32, I64 -> random.nextInt(-100, 101);
-                case F16, BF16, F32, F64 -> Bits.fromDouble(random.nextGaussian(), dtype);
-            };
-            Storage.write(tensor.array, dtype, i, bits);
+        if (dtype == DType.BFP8) {
+            return random(DType.F32, seed, shape).cast(dtype);
         }
-        return tensor;
+        SplittableRandom random = new SplittableRandom(seed);
+        return zeros(dtype, shape).filled(_ -> dtype.isFloat()
+                ? Bits.fromDouble(random.nextGaussian(), dtype)
+                : dtype.isInteger() ? random.nextInt(-100, 101) : random.nextInt(2));
+    }
+
+    private Tensor filled(IntToLongFunction values) {
+        elements.fill(values);
+        return this;
+    }
+
+    /** Reads this tensor's whole array as the tiles of a tensor of that logical shape. The padding may hold anything. */
+    public Tensor asTiled(long... logicalShape) {
+        return wrap(dtype, array(), Layout.TILED, logicalShape);
+    }
+
+    /** A view whose element {@code [i, j, ...]} is at {@code offset + i * strides[0] + j * strides[1] + ...} of the array. */
+    public Tensor strided(long offset, long[] newShape, long[] strides) {
+        requireStrides();
+        if (newShape.length != strides.length) {
+            throw Code.SHAPE.error("the shape %s needs one stride for each axis, but has %s", Arrays.toString(newShape), Arrays.toString(strides));
+        }
+        Strides view = new Strides(offset, LongStream.of(strides).boxed().toList());
+        if (Storage.count(newShape) > 0 && !isInside(view, newShape)) {
+            throw Code.INPUT.error(
+                    "the shape %s at offset %d and strides %s reaches outside the array's %d elements",
+                    Arrays.toString(newShape), offset, view.steps(), Array.getLength(array()));
+        }
+        return new Tensor(dtype, array(), newShape, view);
+    }
+
+    private boolean isInside(Strides view, long[] newShape) {
+        try {
+            return view.lowest(newShape) >= 0 && view.highest(newShape) < Array.getLength(array());
+        } catch (ArithmeticException _) {
+            return false;
+        }
+    }
+
+    /** A view whose axis {@code i} is axis {@code order[i]} of this. */
+    public Tensor permute(int... order) {
+        List<Integer> sources = Positions.permutation(Positions.listOf(order), shape.length, toString());
+        Strides strides = requireStrides();
+        return strided(
+                strides.offset(),
+                sources.stream().mapToLong(axis -> shape[axis]).toArray(),
+                sources.stream().mapToLong(strides.steps()::get).toArray());
+    }
+
+    /** A view of every {@code step}th element from {@code start} up to {@code stop}, clamped as in Python. */
+    public Tensor slice(int axis, long start, long stop, long step) {
+        int cut = Positions.axis(axis, shape.length, toString());
+        Extent extent = Extent.of(shape[cut]);
+        long first = extent.sliced(Extent.ZERO, Extent.of(start), Extent.ONE).index().constant();
+        long[] newShape = shape();
+        long[] steps = strides();
+        long offset = requireStrides().offset() + first * steps[cut];
+        newShape[cut] = extent.sliced(Extent.of(start), Extent.of(stop), Extent.of(step)).index().constant();
+        steps[cut] *= newShape[cut] > 1 ? step : 1;
+        return strided(offset, newShape, steps);
+    }
+
+    private Strides requireStrides() {
+        return elements.strides()
+                .orElseThrow(() -> Code.LAYOUT.error("%s has tiles in place of strides; cast it, or use toLayout(ROW_MAJOR)", this));
     }
 
     public DType dtype() {
         return dtype;
     }
 
+    /** The logical shape, which knows nothing of padding. */
     public long[] shape() {
         return shape.clone();
+    }
+
+    /** The shape that is stored. Tiles round the last two extents up to multiples of 32. */
+    public long[] paddedShape() {
+        return layout() == Layout.TILED ? new Tiles(shape).paddedShape() : shape();
+    }
+
+    /** Whether it is tiled. Any other tensor counts as row-major, whatever its strides. */
+    public Layout layout() {
+        return elements.strides().isPresent() ? Layout.ROW_MAJOR : Layout.TILED;
+    }
+
+    /** How many elements of the array a step along each axis moves. A tiled tensor has none. */
+    public long[] strides() {
+        return requireStrides().steps().stream().mapToLong(Long::longValue).toArray();
+    }
+
+    /** Where the first element lies in the array. */
+    public long offset() {
+        return elements.strides().map(Strides::offset).orElse(0L);
     }
 
     /** The number of elements. */
@@ -100,43 +219,49 @@ public final class Tensor {
         return Bits.toDouble(bits((int) position), dtype);
     }
 
-    /** A copy with each element converted as by the language's {@code cast}. */
+    /** A copy with each element converted as by the language's {@code cast}: row-major, unless it is {@code bfp8}. */
     public Tensor cast(DType target) {
-        Tensor copy = zeros(target, shape);
-        for (int i = 0; i < size; i++) {
-            Storage.write(copy.array, target, i, Bits.convert(bits(i), dtype, target));
-        }
-        return copy;
+        return zeros(target, shape).filled(position -> Bits.convert(bits(position), dtype, target));
     }
 
-    /** A copy of the elements, cast to {@code f32}. */
+    /** A contiguous copy in that layout. Any padding is zero. */
+    public Tensor toLayout(Layout layout) {
+        return zeros(dtype, layout, shape).filled(this::bits);
+    }
+
+    /** A copy of the elements in row-major order, cast to {@code f32}. */
     public float[] toFloatArray() {
-        return (float[]) cast(DType.F32).array;
+        return (float[]) cast(DType.F32).array();
     }
 
-    /** A copy of the elements, cast to {@code f64}. */
+    /** A copy of the elements in row-major order, cast to {@code f64}. */
     public double[] toDoubleArray() {
-        return (double[]) cast(DType.F64).array;
+        return (double[]) cast(DType.F64).array();
     }
 
-    /** A copy of the elements, cast to {@code i64}. */
+    /** A copy of the elements in row-major order, cast to {@code i64}. */
     public long[] toLongArray() {
-        return (long[]) cast(DType.I64).array;
+        return (long[]) cast(DType.I64).array();
+    }
+
+    @Internal
+    public Elements elements() {
+        return elements;
     }
 
     @Internal
     public Object array() {
-        return array;
+        return elements.array();
     }
 
     /** The element at a row-major position, as {@link Bits}. */
     @Internal
     public long bits(int position) {
-        return Storage.read(array, dtype, position);
+        return elements.read(position);
     }
 
     @Override
     public String toString() {
-        return dtype + Arrays.toString(shape);
+        return dtype + Arrays.toString(shape) + (layout() == Layout.TILED ? " @tiled" : "");
     }
 }

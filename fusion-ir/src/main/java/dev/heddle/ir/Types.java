@@ -1,9 +1,8 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.internal.Operation;
 import java.util.List;
-import java.util.Objects;
+import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.Diagnostic.Code;
 
 /** The rules for the element types of operands. */
 final class Types {
@@ -11,51 +10,61 @@ final class Types {
 
     /** The one type that the operands have, leaving aside the condition of {@code where}. */
     static DType ofOperands(Pointwise operator, List<Operand> operands) {
-        DType natural = null;
-        for (Operand operand : operands.subList(operator == Pointwise.WHERE ? 1 : 0, operands.size())) {
-            switch (operand) {
-                case TensorView view -> {
-                    return view.dtype();
-                }
-                case Literal literal -> natural = natural == DType.F32 ? natural : literal.naturalType();
-                case Extent _ -> natural = natural == null ? DType.I64 : natural;
-            }
+        List<Operand> peers = operands.subList(operator == Pointwise.WHERE ? 1 : 0, operands.size());
+        return peers.stream().filter(TensorView.class::isInstance).findFirst().map(Types::natural).orElseGet(() -> {
+            List<DType> types = peers.stream().map(Types::natural).toList();
+            return operator.domain == Pointwise.Domain.FLOATS || types.contains(DType.F32) ? DType.F32 : types.getFirst();
+        });
+    }
+
+    /** The type that an operand has where there is no other. */
+    static DType natural(Operand operand) {
+        return switch (operand) {
+            case TensorView view -> view.dtype();
+            case Literal literal -> literal.naturalType();
+            case Extent _ -> DType.I64;
+            case Formula formula -> ofOperands(formula.operator, formula.operands);
+        };
+    }
+
+    static void requireArity(Pointwise operator, int given) {
+        if (given != operator.arity()) {
+            throw Code.NAME.error("%s takes %d operands, but was given %d", operator, operator.arity(), given);
         }
-        return Objects.requireNonNull(natural);
     }
 
     static void checkOperands(Operation.Apply apply) {
+        apply.tensors().forEach(view -> require(apply.operator(), Pointwise.Domain.ALL, view.dtype(), view));
         for (int position = 0; position < apply.operands().size(); position++) {
-            DType wanted = apply.typeOf(position);
-            switch (apply.operands().get(position)) {
-                case TensorView view -> requireSame(apply.operator(), wanted, view);
-                case Literal literal -> literal.bitsAs(wanted);
-                case Extent extent -> {
-                    if (wanted == DType.BOOL) {
-                        throw Code.TYPE.error("%s needs bool, but `%s` is an extent", apply.operator(), extent);
-                    }
-                }
-            }
+            requireType(apply.operator(), apply.typeOf(position), apply.operands().get(position));
         }
-        Operand named = apply.tensors().isEmpty()
-                ? apply.operands().getFirst()
-                : apply.tensors().getFirst();
+        Operand named = apply.tensors().isEmpty() ? apply.operands().getFirst() : apply.tensors().getFirst();
         require(apply.operator(), apply.operator().domain, apply.operandType(), named);
     }
 
-    static void requireSame(Object operation, DType wanted, TensorView view) {
-        if (view.dtype() != wanted) {
+    static void requireType(Object operation, DType wanted, Operand operand) {
+        if (operand instanceof TensorView view && view.dtype() != wanted) {
             throw Code.TYPE.error(
                     "%s needs %s for `%s`, and types are never promoted; use cast(%s, %s)",
                     operation, wanted, view, view.name(), wanted);
+        } else if (operand instanceof Literal literal) {
+            literal.bitsAs(wanted);
+        } else if (operand instanceof Extent && wanted == DType.BOOL) {
+            throw Code.TYPE.error("%s needs bool, but `%s` is an extent", operation, operand);
         }
     }
 
-    static void require(Object operation, Pointwise.Domain domain, DType type, Operand operand) {
+    static void require(Object operation, Pointwise.Domain domain, DType type, Object operand) {
         if (!domain.contains(type)) {
             throw Code.TYPE.error(
                     "%s takes %s, but `%s` is %s; cast it first",
                     operation, domain.description, operand instanceof TensorView view ? view.name() : operand, type);
+        }
+    }
+
+    static void requireLayout(DType type, Layout layout) {
+        if (type == DType.BFP8 && layout != Layout.TILED) {
+            throw Code.LAYOUT.error("bfp8 is always stored in tiles, as in bfp8[M, N] @tiled");
         }
     }
 }

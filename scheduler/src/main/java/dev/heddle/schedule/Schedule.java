@@ -1,5 +1,6 @@
 package dev.heddle.schedule;
 
+import dev.heddle.schedule.internal.plan.Planner;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -119,7 +120,10 @@ public final class Schedule {
         return this;
     }
 
-    /** The loop nests as they stand, for reading. */
+    /** Refuses storage that its readers could not reach, which needs no sizes. Lowering does this too, for all that is not empty. */
+public void check() { Planner.check(this); }
+
+/** The loop nests as they stand, for reading. */
     public String loopNests() {
         return NestPrinter.print(stages);
     }

@@ -1,5 +1,6 @@
 package dev.heddle.schedule;
 
+import dev.heddle.ir.internal.Internal;
 import java.util.Locale;
 
 /** The device whose limits a program must fit. More will be added. */
@@ -7,7 +8,10 @@ public enum Target {
     SM_80(163, 108),
     SM_90(227, 132);
 
-    private final int sharedKilobytes;
+    /** The threads in a warp, on every target. */
+@Internal public static final int WARP = 32;
+
+private final int sharedKilobytes;
     private final int multiprocessors;
 
     Target(int sharedKilobytes, int multiprocessors) {
@@ -24,7 +28,7 @@ public enum Target {
     public int residentBlocks(int threads, long sharedBytes) {
         // The system keeps 1 KB for each block.
         long byShared = (maxSharedBytes() + 1024) / (Math.ceilDiv(sharedBytes + 1024, 128) * 128);
-        return (int) Math.min(Math.min(32, 64 / Math.ceilDiv(threads, 32)), byShared);
+        return (int) Math.min(Math.min(32, 64 / Math.ceilDiv(threads, WARP)), byShared);
     }
 
     public int maxThreadsPerBlock() {

@@ -4,7 +4,8 @@ import dev.heddle.ir.DType;
 
 /**
  * One element in a {@code long}: 0 or 1 for {@code bool}, a sign-extended integer, the bits of a {@code double} for
- * {@code f64}, and the bits of a {@code float} for the other floats, the half-precision ones included.
+ * {@code f64}, and the bits of a {@code float} for the other floats, the half-precision ones included. Only a whole block can be rounded to {@code bfp8}, so
+ * here that is {@code f32}.
  */
 public final class Bits {
     private Bits() {}
@@ -20,7 +21,7 @@ public final class Bits {
     public static double toDouble(long bits, DType type) {
         return switch (type) {
             case BOOL, I32, I64 -> (double) bits;
-            case F16, BF16, F32 -> toFloat(bits);
+            case F16, BF16, F32, BFP8 -> toFloat(bits);
             case F64 -> Double.longBitsToDouble(bits);
         };
     }
@@ -36,7 +37,7 @@ public final class Bits {
             case I64 -> bits;
             case F16 -> of(Halves.roundToF16(Halves.roundToOdd(bits)));
             case BF16 -> of(Halves.roundToBf16(Halves.roundToOdd(bits)));
-            case F32 -> of((float) bits);
+            case F32, BFP8 -> of((float) bits);
             case F64 -> Double.doubleToRawLongBits((double) bits);
         };
     }
@@ -48,7 +49,7 @@ public final class Bits {
             case I64 -> (long) value;
             case F16 -> of(Halves.roundToF16(Halves.roundToOdd(value)));
             case BF16 -> of(Halves.roundToBf16(Halves.roundToOdd(value)));
-            case F32 -> of((float) value);
+            case F32, BFP8 -> of((float) value);
             case F64 -> Double.doubleToRawLongBits(value);
         };
     }
@@ -57,7 +58,7 @@ public final class Bits {
         return switch (type) {
             case BOOL -> Boolean.toString(bits != 0);
             case I32, I64 -> Long.toString(bits);
-            case F16, BF16, F32 -> Float.toString(toFloat(bits));
+            case F16, BF16, F32, BFP8 -> Float.toString(toFloat(bits));
             case F64 -> Double.toString(Double.longBitsToDouble(bits));
         };
     }

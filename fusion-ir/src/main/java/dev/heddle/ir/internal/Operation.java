@@ -1,13 +1,15 @@
 package dev.heddle.ir.internal;
 
+import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Extent;
+import java.util.List;
 import dev.heddle.ir.Operand;
+import java.util.Optional;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
-import java.util.List;
-
-/** How a tensor is computed. Axes are checked and not negative. */
+/** How a tensor is computed. Axes are checked and not negative, and no operand is a formula. */
 public sealed interface Operation {
     record Input() implements Operation {}
 
@@ -20,32 +22,71 @@ public sealed interface Operation {
 
     record Cast(Operand operand, DType from) implements Operation {}
 
+    record Inline(Assembly assembly, List<TensorView> operands) implements Operation {}
+
+    record Full(Operand value) implements Operation {}
+
+    record Iota() implements Operation {}
+
     record Reduce(Reduction reduction, TensorView operand, List<Integer> axes, boolean keepdim) implements Operation {}
-
-    /** A broadcast or permutation, in which axis {@code i} of the operand becomes {@code resultAxes.get(i)}. */
-    record View(TensorView operand, List<Integer> resultAxes) implements Operation {}
-
-    record Reshape(TensorView operand) implements Operation {}
 
     /** An argmax, or an argmin. */
     record Search(boolean largest, TensorView operand, int axis, boolean keepdim) implements Operation {}
 
     record Matmul(TensorView a, TensorView b, boolean transposeB) implements Operation {}
 
+    /** The first result of a reduction with a combiner. The identities are {@link Bits}. */
+    record Combine(Combiner combiner, List<TensorView> operands, List<Integer> axes, List<Long> identities)
+            implements Operation {}
+
+    /** The first result of a scan, which adds if it has no combiner. */
+    record Scan(Optional<Combiner> combiner, List<TensorView> operands, int axis, boolean reverse) implements Operation {}
+
+    /** A further result of the operation that made {@code first}. */
+    record Sibling(TensorView first, int part) implements Operation {}
+
+    /** Axis {@code i} of the operand becomes {@code resultAxes.get(i)}, and is repeated if its extent is 1. */
+    record View(TensorView operand, List<Integer> resultAxes, boolean isPermute) implements Operation {}
+
+    record Reshape(TensorView operand) implements Operation {}
+
+    /** Element {@code i} is the operand's {@code start + i * step}, or 0 if the operand is empty. */
+    record Slice(TensorView operand, int axis, Extent start, Extent step) implements Operation {}
+
+    record Pad(TensorView operand, int axis, Extent before, Operand value) implements Operation {}
+
+    record Concat(List<TensorView> operands, int axis) implements Operation {}
+
+    record Join(TensorView a, TensorView b) implements Operation {}
+
+    record Unjoin(TensorView operand, int half) implements Operation {}
+
+    /** If {@code along}, the indices line up with the operand's other axes. If not, their axes replace the one. */
+    record Take(TensorView operand, TensorView indices, int axis, boolean along) implements Operation {}
+
     default List<TensorView> tensors() {
-        List<Operand> operands = switch (this) {
-            case Input _ -> List.of();
-            case Apply apply -> apply.operands();
-            case Cast cast -> List.of(cast.operand());
-            case Reduce reduce -> List.of(reduce.operand());
-            case View view -> List.of(view.operand());
-            case Reshape reshape -> List.of(reshape.operand());
-            case Search search -> List.of(search.operand());
-            case Matmul matmul -> List.of(matmul.a(), matmul.b());
-        };
-        return operands.stream()
-                .filter(TensorView.class::isInstance)
-                .map(TensorView.class::cast)
-                .toList();
+        List<? extends Operand> operands =
+                switch (this) {
+                    case Input _, Iota _ -> List.of();
+                    case Apply apply -> apply.operands();
+                    case Cast cast -> List.of(cast.operand());
+                    case Inline inline -> inline.operands();
+                    case Full full -> List.of(full.value());
+                    case Reduce reduce -> List.of(reduce.operand());
+                    case Search search -> List.of(search.operand());
+                    case Matmul matmul -> List.of(matmul.a(), matmul.b());
+                    case Combine combine -> combine.operands();
+                    case Scan scan -> scan.operands();
+                    case Sibling sibling -> List.of(sibling.first());
+                    case View view -> List.of(view.operand());
+                    case Reshape reshape -> List.of(reshape.operand());
+                    case Slice slice -> List.of(slice.operand());
+                    case Pad pad -> List.of(pad.operand(), pad.value());
+                    case Concat concat -> concat.operands();
+                    case Join join -> List.of(join.a(), join.b());
+                    case Unjoin unjoin -> List.of(unjoin.operand());
+                    case Take take -> List.of(take.operand(), take.indices());
+                };
+        return operands.stream().filter(TensorView.class::isInstance).map(TensorView.class::cast).toList();
     }
 }

@@ -5,7 +5,7 @@ import dev.heddle.ir.Diagnostic;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** The Java arrays that hold each element type, read and written as {@link Bits}. */
+/** The Java arrays that hold each element type, read and written as {@link Bits}; for {@code bfp8}, as bytes. */
 public final class Storage {
     /** The longest array that every JVM allocates. */
     public static final int MAX_ELEMENTS = Integer.MAX_VALUE - 8;
@@ -20,15 +20,20 @@ public final class Storage {
             case F16, BF16 -> short.class;
             case F32 -> float.class;
             case F64 -> double.class;
+case BFP8 -> byte.class;
         };
     }
 
-    /** The number of elements in {@code shape}, which must fit an array. */
-    public static int count(long... shape) {
+    static void requireLengths(long[] shape) {
         if (LongStream.of(shape).anyMatch(extent -> extent < 0)) {
             throw Diagnostic.Code.SHAPE.error("an extent is 0 or more, but the shape is %s", Arrays.toString(shape));
         }
-        if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
+        }
+
+/** The number of elements in {@code shape}, which must fit an array. */
+public static int count(long... shape) {
+requireLengths(shape);
+if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
             return 0;
         }
         double count = LongStream.of(shape).asDoubleStream().reduce(1, (a, b) -> a * b);
@@ -53,6 +58,7 @@ public final class Storage {
             case BF16 -> Bits.of(Halves.bf16ToFloat(((short[]) array)[index]));
             case F32 -> Bits.of(((float[]) array)[index]);
             case F64 -> Double.doubleToRawLongBits(((double[]) array)[index]);
+case BFP8 -> Byte.toUnsignedLong(((byte[]) array)[index]);
         };
     }
 
@@ -65,6 +71,7 @@ public final class Storage {
             case BF16 -> ((short[]) array)[index] = Halves.floatToBf16(Bits.toFloat(bits));
             case F32 -> ((float[]) array)[index] = Bits.toFloat(bits);
             case F64 -> ((double[]) array)[index] = Double.longBitsToDouble(bits);
+case BFP8 -> ((byte[]) array)[index] = (byte) bits;
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.heddle.ir.reference;
 
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Philox;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
 import org.apache.commons.math3.special.Erf;
@@ -8,7 +10,21 @@ import org.apache.commons.math3.special.Erf;
 final class Arithmetic {
     private Arithmetic() {}
 
-    static double real(Pointwise operator, double a, double b, double c) {
+    /** The result as {@link Bits}, from the operands both as bits and as numbers. */
+static long rounded(Pointwise operator, DType operandType, long[] bits, double[] reals) {
+DType type = operator.resultType(operandType);
+if (operator == Pointwise.FMA && type != DType.F64) {
+// Through a double this could round twice.
+return Bits.fromDouble(Math.fma((float) reals[0], (float) reals[1], (float) reals[2]), type);
+}
+if (operandType.isFloat()) {
+double exact = real(operator, reals[0], reals[1], reals[2]);
+return Bits.convert(Bits.fromDouble(exact, type.computeType()), type.computeType(), type);
+}
+return Bits.convert(whole(operator, operandType, bits[0], bits[1], bits[2]), DType.I64, type);
+}
+
+static double real(Pointwise operator, double a, double b, double c) {
         return switch (operator) {
             case NEG -> -a;
             case ABS -> Math.abs(a);
@@ -16,6 +32,9 @@ final class Arithmetic {
             case COPY -> a;
             case EXP -> Math.exp(a);
             case LOG -> Math.log(a);
+case EXPM1 -> Math.expm1(a);
+case LOG1P -> Math.log1p(a);
+case ROUND -> Math.rint(a);
             case SQRT -> Math.sqrt(a);
             case RSQRT -> 1 / Math.sqrt(a);
             case RECIPROCAL -> 1 / a;
@@ -43,7 +62,7 @@ final class Arithmetic {
             case GE -> a >= b ? 1 : 0;
             case FMA -> Math.fma(a, b, c);
             case WHERE -> a != 0 ? b : c;
-            case NOT, AND, OR, XOR -> throw new IllegalArgumentException(operator + " takes no floats");
+            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX -> throw new IllegalArgumentException(operator + " takes no floats");
         };
     }
 
@@ -70,8 +89,11 @@ final class Arithmetic {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
+case SHIFT_LEFT -> b < 0 || b >= Long.SIZE ? 0 : a << b;
+case SHIFT_RIGHT -> a >> (b < 0 || b >= Long.SIZE ? Long.SIZE - 1 : b);
+case PHILOX -> Philox.bits(a, b, c);
             case WHERE -> a != 0 ? b : c;
-            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
+            case EXP, LOG, EXPM1, LOG1P, ROUND, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
                 throw new IllegalArgumentException(operator + " takes only floats");
         };
     }

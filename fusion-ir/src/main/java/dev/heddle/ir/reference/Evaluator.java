@@ -1,5 +1,9 @@
 package dev.heddle.ir.reference;
 
+import dev.heddle.ir.Combiner;
+import dev.heddle.ir.Formula;
+import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
@@ -19,7 +23,8 @@ import java.util.Objects;
 /** Evaluates each tensor that an output needs, in order, and lets go of each after its last use. */
 final class Evaluator {
     private final Signature signature;
-    private final Map<TensorView, Values> known = new HashMap<>();
+    /** For each tensor, its values, and then those of any further results of its operation. */
+private final Map<TensorView, List<Values>> known = new HashMap<>();
 
     private Evaluator(Signature signature) {
         this.signature = signature;
@@ -28,7 +33,7 @@ final class Evaluator {
     static List<Values> outputs(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
         Evaluator evaluator = new Evaluator(Signature.of(fusion, sizes, arguments));
         for (int i = 0; i < arguments.size(); i++) {
-            evaluator.known.put(fusion.inputs().get(i), new Values(arguments.get(i)));
+            evaluator.known.put(fusion.inputs().get(i), List.of(new Values(arguments.get(i))));
         }
         Map<TensorView, TensorView> lastUse = new HashMap<>();
         fusion.outputs().forEach(output -> lastUse.put(output, output));
@@ -48,26 +53,44 @@ final class Evaluator {
         return fusion.outputs().stream().map(evaluator::valuesOf).toList();
     }
 
-    private Values evaluate(TensorView tensor) {
-        Values result = Values.zeros(tensor.dtype(), signature.shape(tensor));
-        return switch (tensor.operation()) {
-            case Operation.Input _ -> throw new IllegalArgumentException("an input is given, not evaluated");
-            case Operation.Apply apply -> apply(apply, result);
-            case Operation.Cast cast -> cast(valuesOf(cast.operand(), cast.from()), result);
-            case Operation.Reduce reduce -> Reductions.reduce(reduce, valuesOf(reduce.operand()), result);
-            case Operation.Search search -> Reductions.search(search, valuesOf(search.operand()), result);
-            case Operation.Matmul(TensorView a, TensorView b, boolean transposeB) ->
-                MatrixProduct.evaluate(valuesOf(a), valuesOf(b), transposeB, result);
-            case Operation.View view -> {
-                Values operand = valuesOf(view.operand());
-                yield move(operand, Walk.following(result.shape, operand.shape, view.resultAxes()::get), result);
-            }
-            case Operation.Reshape reshape ->
-                move(valuesOf(reshape.operand()), Walk.following(result.shape, result.shape, axis -> axis), result);
-        };
-    }
+    private List<Values> evaluate(TensorView tensor) {
+long[] shape = signature.shape(tensor);
+Supplier<Values> result = () -> Values.zeros(tensor.dtype(), shape);
+return switch (tensor.operation()) {
+case Operation.Input _ -> throw new IllegalArgumentException("an input is given, not evaluated");
+case Operation.Apply apply -> List.of(apply(apply, result.get()));
+case Operation.Cast(Operand operand, DType from) -> List.of(tensor.dtype() == DType.BFP8 ? Quantization.of(valuesOf(operand, from), result.get()) : cast(valuesOf(operand, from), result.get()));
+case Operation.Inline inline -> List.of(inline(inline.assembly().meaning(), valuesOf(inline.operands()), result.get()));
+case Operation.Full(Operand value) -> List.of(Movements.fill(valuesOf(value, tensor.dtype()), result.get()));
+case Operation.Iota _ -> List.of(iota(result.get()));
+case Operation.Reduce reduce -> List.of(Reductions.reduce(reduce, valuesOf(reduce.operand()), result.get()));
+case Operation.Search search -> List.of(Reductions.search(search, valuesOf(search.operand()), result.get()));
+case Operation.Matmul(TensorView a, TensorView b, boolean transposeB) -> List.of(MatrixProduct.evaluate(valuesOf(a), valuesOf(b), transposeB, result.get()));
+case Operation.Combine combine -> Reductions.combine(combine, valuesOf(combine.operands()), shape);
+case Operation.Scan scan -> Reductions.scan(scan, valuesOf(scan.operands()));
+case Operation.Sibling(TensorView first, int part) -> List.of(Objects.requireNonNull(known.get(first)).get(part));
+case Operation.View view -> {
+Values operand = valuesOf(view.operand());
+yield List.of(Movements.follow(operand, Walk.following(shape, operand.shape, view.resultAxes()::get), result.get()));
+}
+case Operation.Reshape(TensorView operand) -> List.of(Movements.follow(valuesOf(operand), Walk.following(shape, shape, axis -> axis), result.get()));
+case Operation.Slice(TensorView operand, int axis, Extent start, Extent step) -> List.of(Movements.slice(valuesOf(operand), axis, size(start), size(step), false, result.get()));
+case Operation.Unjoin(TensorView operand, int half) -> List.of(Movements.slice(valuesOf(operand), shape.length, half, 1, true, result.get()));
+case Operation.Pad(TensorView operand, int axis, Extent before, Operand value) -> {
+Values filled = Movements.fill(valuesOf(value, tensor.dtype()), result.get());
+yield List.of(Movements.insert(valuesOf(operand), axis, size(before), false, filled));
+}
+case Operation.Concat concat -> List.of(Movements.concat(valuesOf(concat.operands()), concat.axis(), result.get()));
+case Operation.Join(TensorView a, TensorView b) -> {
+Values first = Movements.insert(valuesOf(a), a.rank(), 0, true, result.get());
+yield List.of(Movements.insert(valuesOf(b), a.rank(), 1, true, first));
+}
+case Operation.Take(TensorView operand, TensorView indices, int axis, boolean along) -> List.of(along
+ ? Movements.takeAlongAxis(valuesOf(operand), valuesOf(indices), axis, result.get()) : Movements.take(valuesOf(operand), valuesOf(indices), axis, result.get()));
+};
+}
 
-    private Values apply(Operation.Apply apply, Values result) {
+private Values apply(Operation.Apply apply, Values result) {
         int arity = apply.operands().size();
         Values[] operands = new Values[arity];
         Walk[] walks = new Walk[arity];
@@ -87,63 +110,43 @@ final class Evaluator {
                 reals[i] = Bits.toDouble(bits[i], operands[i].dtype);
                 slack[i] = operands[i].slack(source);
             }
-            long value = compute(apply, bits, reals, result.dtype);
+            long value = Arithmetic.rounded(apply.operator(), apply.operandType(), bits, reals);
             result.setBits(position, value);
             result.setSlack(position, carried.of(reals, slack, Bits.toDouble(value, result.dtype)));
         }
         return result;
     }
 
-    private static long compute(Operation.Apply apply, long[] bits, double[] reals, DType type) {
-        if (apply.operator() == Pointwise.FMA && type != DType.F64) {
-            // Through a double this could round twice.
-            return Bits.fromDouble(Math.fma((float) reals[0], (float) reals[1], (float) reals[2]), type);
-        }
-        if (apply.operandType().isFloat()) {
-            double exact = Arithmetic.real(apply.operator(), reals[0], reals[1], reals[2]);
-            return Bits.convert(Bits.fromDouble(exact, type.computeType()), type.computeType(), type);
-        }
-        return Bits.convert(
-                Arithmetic.whole(apply.operator(), apply.operandType(), bits[0], bits[1], bits[2]), DType.I64, type);
-    }
-
     private static Values cast(Values operand, Values result) {
-        for (int position = 0; position < result.size; position++) {
-            result.setBits(position, Bits.convert(operand.bits(position), operand.dtype, result.dtype));
-            double slack = operand.slack(position);
-            if (slack > 0) {
-                double value = operand.real(position);
-                double spread = 0;
-                for (double end : new double[] {value - slack, value + slack, Math.abs(value) <= slack ? 0 : value}) {
-                    double converted = Bits.toDouble(Bits.fromDouble(end, result.dtype), result.dtype);
-                    spread = Math.max(spread, Values.distance(converted, result.real(position)));
-                }
-                result.setSlack(position, spread);
-            }
-        }
-        return result;
-    }
+IntStream.range(0, result.size).forEach(position -> result.set(position, operand.get(position).cast(result.dtype)));
+return result;
+}
 
-    private static Values move(Values operand, Walk walk, Values result) {
-        for (int position = 0; position < result.size; position++) {
-            int source = walk.next();
-            result.setBits(position, operand.bits(source));
-            result.setSlack(position, operand.slack(source));
-        }
-        return result;
-    }
+private static Values iota(Values result) {
+IntStream.range(0, result.size).forEach(position -> result.setBits(position, Bits.convert(position, DType.I64, result.dtype)));
+return result;
+}
 
-    private Values valuesOf(Operand operand, DType type) {
-        return switch (operand) {
-            case TensorView view -> valuesOf(view);
-            case Literal literal -> new Values(Tensor.scalar(type, literal));
-            case Extent extent ->
-                new Values(Tensor.scalar(DType.I64, Literal.of(extent.index().evaluate(signature::size)))
-                        .cast(type));
-        };
-    }
+private static Values inline(Combiner meaning, List<Values> operands, Values result) {
+IntStream.range(0, result.size).forEach(position -> {
+List<Element> arguments = operands.stream().map(operand -> operand.get(position)).toList();
+result.set(position, meaning.interpret(arguments, false, new ElementAlgebra(0)).getFirst());
+});
+return result;
+}
 
-    private Values valuesOf(TensorView tensor) {
-        return Objects.requireNonNull(known.get(tensor));
-    }
+private long size(Extent extent) { return extent.index().evaluate(signature::size); }
+
+private Values valuesOf(Operand operand, DType type) {
+return switch (operand) {
+case TensorView view -> valuesOf(view);
+case Literal literal -> new Values(Tensor.scalar(type, literal));
+case Extent extent -> new Values(Tensor.scalar(DType.I64, Literal.of(size(extent))).cast(type));
+case Formula formula -> throw new IllegalArgumentException("not worked out: " + formula);
+};
+}
+
+private List<Values> valuesOf(List<TensorView> tensors) { return tensors.stream().map(tensor -> valuesOf(tensor)).toList(); }
+
+private Values valuesOf(TensorView tensor) { return Objects.requireNonNull(known.get(tensor)).getFirst(); }
 }

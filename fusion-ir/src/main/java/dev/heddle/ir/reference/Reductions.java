@@ -1,42 +1,79 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
-
+import java.util.List;
+import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.Reduction;
+import dev.heddle.ir.internal.Storage;
 /** Evaluates the operations that combine elements along axes. */
 final class Reductions {
     private Reductions() {}
 
     static Values reduce(Operation.Reduce reduce, Values operand, Values result) {
-        forEachRow(operand, reduce.axes(), result, (position, count, sources) -> {
+        forEachRow(operand.shape, reduce.axes(), (position, row) -> {
             Accumulation accumulation = new Accumulation(reduce.reduction(), operand.dtype);
-            for (int i = 0; i < count; i++) {
-                int source = sources.getAsInt();
-                if (operand.dtype.isFloat()) {
-                    accumulation.addReal(operand.real(source), operand.slack(source));
-                } else {
-                    accumulation.addWhole(operand.bits(source), operand.slack(source));
-                }
+            for (int source : row) {
+                accumulation.add(operand, source);
             }
             accumulation.storeAt(result, position);
         });
         return result;
     }
 
+    static List<Values> combine(Operation.Combine combine, List<Values> operands, long[] shape) {
+        List<Values> results = operands.stream().map(operand -> Values.zeros(operand.dtype, shape)).toList();
+        List<Element> identity = IntStream.range(0, operands.size())
+                .mapToObj(part -> new Element(operands.get(part).dtype, combine.identities().get(part), 0))
+                .toList();
+        forEachRow(operands.getFirst().shape, combine.axes(), (position, row) -> store(
+                results,
+                position,
+                row.length == 0 ? identity : new Combinations(combine.combiner(), row.length).total(gather(operands, row))));
+        return results;
+    }
+
+    static List<Values> scan(Operation.Scan scan, List<Values> operands) {
+        Values first = operands.getFirst();
+        List<Values> results = operands.stream().map(operand -> Values.zeros(operand.dtype, first.shape)).toList();
+        if (first.size == 0) {
+            return results;
+        }
+        forEachRow(first.shape, List.of(scan.axis()), (_, stored) -> {
+            int[] row = IntStream.range(0, stored.length).map(i -> stored[scan.reverse() ? stored.length - 1 - i : i]).toArray();
+            if (scan.combiner().isPresent()) {
+                List<List<Element>> prefixes = new Combinations(scan.combiner().get(), row.length).prefixes(gather(operands, row));
+                IntStream.range(0, row.length).forEach(i -> store(results, row[i], prefixes.get(i)));
+                return;
+            }
+            Accumulation sum = new Accumulation(Reduction.SUM, first.dtype);
+            for (int source : row) {
+                sum.add(first, source);
+                sum.storeAt(results.getFirst(), source);
+            }
+        });
+        return results;
+    }
+
+    private static List<List<Element>> gather(List<Values> operands, int[] row) {
+        return IntStream.of(row).mapToObj(source -> operands.stream().map(operand -> operand.get(source)).toList()).toList();
+    }
+
+    private static void store(List<Values> results, int position, List<Element> elements) {
+        for (int part = 0; part < results.size(); part++) {
+            results.get(part).set(position, elements.get(part).cast(results.get(part).dtype));
+        }
+    }
+
     static Values search(Operation.Search search, Values operand, Values result) {
-        forEachRow(operand, List.of(search.axis()), result, (position, count, sources) -> {
-            int[] row = IntStream.generate(sources).limit(count).toArray();
+        forEachRow(operand.shape, List.of(search.axis()), (position, row) -> {
             int best = 0;
-            for (int i = 1; i < count; i++) {
+            for (int i = 1; i < row.length; i++) {
                 best = beats(operand, row[i], row[best], search.largest()) ? i : best;
             }
             result.setBits(position, best);
             // A rival that rounding could have put ahead is as good an answer.
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < row.length; i++) {
                 double slack = operand.slack(row[i]) + operand.slack(row[best]);
                 if (slack > 0 && Values.distance(operand.real(row[i]), operand.real(row[best])) <= slack) {
                     result.setSlack(position, Math.max(result.slack(position), Math.abs(i - best)));
@@ -56,23 +93,26 @@ final class Reductions {
     }
 
     private interface Row {
-        void evaluate(int position, int count, IntSupplier sources);
+        /** Takes the row's number, and the positions of its elements. */
+        void evaluate(int position, int[] sources);
     }
 
-    private static void forEachRow(Values operand, List<Integer> axes, Values result, Row row) {
-        long[] kept = operand.shape.clone();
+    private static void forEachRow(long[] shape, List<Integer> axes, Row row) {
+        long[] kept = shape.clone();
         long[] reduced = new long[kept.length];
         Arrays.fill(reduced, 1);
         for (int axis : axes) {
             reduced[axis] = kept[axis];
             kept[axis] = 1;
         }
-        Walk starts = Walk.following(kept, operand.shape, axis -> axis);
-        Walk offsets = Walk.following(reduced, operand.shape, axis -> axis);
-        int count = result.size == 0 ? 0 : Storage.count(reduced);
-        for (int position = 0; position < result.size; position++) {
+        Walk starts = Walk.following(kept, shape, axis -> axis);
+        Walk offsets = Walk.following(reduced, shape, axis -> axis);
+        int rows = Storage.count(kept);
+        int[] sources = new int[rows == 0 ? 0 : Storage.count(reduced)];
+        for (int position = 0; position < rows; position++) {
             int start = starts.next();
-            row.evaluate(position, count, () -> start + offsets.next());
+            Arrays.setAll(sources, _ -> start + offsets.next());
+            row.evaluate(position, sources);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.heddle.ir.reference;
 
+import java.util.Arrays;
+import dev.heddle.ir.TensorView;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
@@ -34,58 +36,20 @@ public final class Reference {
 
     /** Copies of the outputs, in the fusion's order. */
     public List<Tensor> outputs() {
-        return outputs.stream()
-                .map(values -> values.tensor().cast(values.dtype))
-                .toList();
-    }
+        return IntStream.range(0, outputs.size()).mapToObj(i -> {
+TensorView output = fusion.outputs().get(i);
+Tensor copy = outputs.get(i).tensor().cast(output.dtype());
+return copy.layout() == output.layout() ? copy : copy.toLayout(output.layout());
+}).toList();
+}
 
-    /** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */
-    public List<Comparison> compare(List<Tensor> actual) {
-        List<String> wanted =
-                outputs.stream().map(values -> values.tensor().toString()).toList();
-        if (!wanted.equals(actual.stream().map(Tensor::toString).toList())) {
-            throw Diagnostic.Code.SHAPE.error("the outputs are %s, so they cannot be compared with %s", wanted, actual);
-        }
-        return IntStream.range(0, outputs.size())
-                .mapToObj(i -> compare(fusion.outputs().get(i).name(), outputs.get(i), new Values(actual.get(i))))
-                .toList();
-    }
-
-    private static Comparison compare(String name, Values expected, Values actual) {
-        SimpleRegression pairs = new SimpleRegression();
-        long mismatches = 0;
-        String first = null;
-        double largest = 0;
-        for (int i = 0; i < expected.size; i++) {
-            double error = Values.distance(expected.real(i), actual.real(i));
-            if (!expected.dtype.isFloat() && expected.bits(i) != actual.bits(i)) {
-                error = Math.max(error, 1); // A double cannot tell large integers apart.
-            }
-            largest = Math.max(largest, error);
-            if (error > expected.slack(i) && mismatches++ == 0) {
-                first = String.format(
-                        Locale.ROOT,
-                        "%s%s is %s, but should be within %.3g of %s",
-                        name,
-                        coordinates(i, expected.shape),
-                        Bits.toText(actual.bits(i), actual.dtype),
-                        expected.slack(i),
-                        Bits.toText(expected.bits(i), expected.dtype));
-            }
-            if (Double.isFinite(expected.real(i)) && Double.isFinite(actual.real(i))) {
-                pairs.addData(expected.real(i), actual.real(i));
-            }
-        }
-        return new Comparison(name, mismatches, Optional.ofNullable(first), largest, pairs.getR());
-    }
-
-    private static List<Long> coordinates(long position, long[] shape) {
-        List<Long> coordinates = new ArrayList<>();
-        long rest = position;
-        for (int axis = shape.length - 1; axis >= 0; axis--) {
-            coordinates.addFirst(rest % shape[axis]);
-            rest /= shape[axis];
-        }
-        return coordinates;
-    }
+/** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */
+public List<Comparison> compare(List<Tensor> actual) {
+List<String> wanted = IntStream.range(0, outputs.size()).mapToObj(i -> fusion.outputs().get(i).dtype() + Arrays.toString(outputs.get(i).shape)).toList();
+if (!wanted.equals(actual.stream().map(tensor -> tensor.dtype() + Arrays.toString(tensor.shape())).toList())) {
+throw Diagnostic.Code.SHAPE.error("the outputs are %s, so they cannot be compared with %s", wanted, actual);
+}
+return IntStream.range(0, outputs.size())
+.mapToObj(i -> new Comparison(fusion.outputs().get(i).name(), outputs.get(i), new Values(actual.get(i)), outputs.get(i)::slack)).toList();
+}
 }

@@ -24,8 +24,9 @@ final class Values {
         this.size = (int) tensor.size();
     }
 
-    static Values zeros(DType dtype, long... shape) {
-        return new Values(Tensor.zeros(dtype, shape));
+    /** Contiguous zeros. {@code bfp8} is held as the {@code f32} that it reads back as. */
+static Values zeros(DType dtype, long... shape) {
+        return new Values(Tensor.zeros(dtype == DType.BFP8 ? DType.F32 : dtype, shape));
     }
 
     Tensor tensor() {
@@ -44,12 +45,18 @@ final class Values {
         Storage.write(tensor.array(), dtype, position, bits);
     }
 
-    double slack(int position) {
+    Element get(int position) { return new Element(dtype, bits(position), slack(position)); }
+
+void set(int position, Element element) { setBits(position, element.bits()); setSlack(position, element.slack()); }
+
+void copy(int position, Values source, int from) { setBits(position, source.bits(from)); setSlack(position, source.slack(from)); }
+
+double slack(int position) {
         return slack == null ? 0 : slack[position];
     }
 
     void setSlack(int position, double amount) {
-        if (amount != 0) {
+        if (amount != 0 || slack != null) {
             if (slack == null) {
                 slack = new double[size];
             }
@@ -66,7 +73,7 @@ final class Values {
         return switch (type) {
             case BOOL, I32, I64 -> 0;
             case F16 -> Math.max(single * 0x1p13, 0x1p-24);
-            case BF16 -> single * 0x1p16;
+            case BF16, BFP8 -> single * 0x1p16;
             case F32 -> single;
             case F64 -> Math.ulp(value);
         };

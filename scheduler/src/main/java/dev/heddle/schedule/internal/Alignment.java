@@ -43,7 +43,7 @@ public final class Alignment {
             return false;
         }
         return switch (mine) {
-            case Axis.Root _, Axis.First _, Axis.Digit _ -> false;
+            case Axis.Root _, Axis.Indirect _ -> false;
             case Axis.Borrowed _ ->
                 mine.extent().equals(theirs.extent())
                         && trial.computeIfAbsent(mine, _ -> theirs).equals(theirs);
@@ -68,7 +68,7 @@ public final class Alignment {
             case Axis.Borrowed _ -> chosen.getOrDefault(mine, new Axis.First(mine.extent()));
             case Axis.Piece piece -> piece.of(inReader(piece.split().whole()));
             case Axis.Merged merged -> new Axis.Merged(inReader(merged.outer()), inReader(merged.inner()));
-            case Axis.Root _, Axis.First _, Axis.Digit _ ->
+            case Axis.Root _, Axis.Indirect _ ->
                 throw new IllegalArgumentException("a reduced axis has no reader: " + mine);
         };
     }

@@ -21,8 +21,11 @@ public sealed interface Axis {
     /** An axis of a consumer that this stage lacks. The stage is recomputed along it. */
     record Borrowed(int number, Index extent) implements Axis {}
 
-    /** Stands where a reader always takes coordinate 0, as under a broadcast. */
-    record First(Index extent) implements Axis {
+    /** Where a reader finds an element, by other means than splits and merges. It is never a loop. */
+sealed interface Indirect extends Axis {}
+
+/** Stands where a reader always takes coordinate 0, as under a broadcast. */
+    record First(Index extent) implements Indirect {
         static final Axis UNIT = new First(Index.ONE);
     }
 
@@ -52,15 +55,24 @@ public sealed interface Axis {
         }
     }
 
-    /** Where a reshape reads: one digit of the coordinate along {@code whole}, in a mixed radix. It is never a loop. */
-    record Digit(Axis whole, List<Index> radices, int place) implements Axis {
+    /** Where a reshape reads: one digit of the coordinate along {@code whole}, in a mixed radix.  */
+record Digit(Axis whole, List<Index> radices, int place) implements Indirect {
         @Override
         public Index extent() {
             return radices.get(place);
         }
     }
 
-    static List<Axis> roots(List<Index> extents) {
+    /** Where a slice reads: at {@code start + step * whole}. */
+record Strided(Axis whole, Index start, Index step, Index extent) implements Indirect {}
+
+/** The part of {@code whole} from {@code start} on that an operand of a pad or a concat fills. The reader may be outside it. */
+record Window(Axis whole, Index start, Index extent) implements Indirect {}
+
+/** Where a take reads: at the index that it found at these axes. */
+record Gathered(String take, List<Axis> at, Index extent) implements Indirect {}
+
+static List<Axis> roots(List<Index> extents) {
         return IntStream.range(0, extents.size())
                 .<Axis>mapToObj(position -> new Root(position, extents.get(position)))
                 .toList();
@@ -68,7 +80,7 @@ public sealed interface Axis {
 
     /** Whether splits and merges of a stage's own loops could make this axis. */
     default boolean isLoopable() {
-        return lineage(List.of()).noneMatch(axis -> axis instanceof First || axis instanceof Digit);
+        return lineage(List.of()).noneMatch(Indirect.class::isInstance);
     }
 
     /** This axis, made from the replacements of the axes that it was made from. */
@@ -83,6 +95,9 @@ public sealed interface Axis {
             case Merged merged ->
                 new Merged(merged.outer().replace(replacements), merged.inner().replace(replacements));
             case Digit digit -> new Digit(digit.whole().replace(replacements), digit.radices(), digit.place());
+case Strided(Axis whole, Index start, Index step, Index extent) -> new Strided(whole.replace(replacements), start, step, extent);
+case Window(Axis whole, Index start, Index extent) -> new Window(whole.replace(replacements), start, extent);
+case Gathered(String take, List<Axis> at, Index extent) -> new Gathered(take, at.stream().map(axis -> axis.replace(replacements)).toList(), extent);
         };
     }
 
@@ -93,6 +108,9 @@ public sealed interface Axis {
             case Piece piece -> List.of(piece.split().whole());
             case Merged merged -> List.of(merged.outer(), merged.inner());
             case Digit digit -> List.of(digit.whole());
+case Strided strided -> List.of(strided.whole());
+case Window window -> List.of(window.whole());
+case Gathered gathered -> gathered.at();
         };
     }
 

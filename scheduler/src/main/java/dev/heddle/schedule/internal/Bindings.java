@@ -65,6 +65,7 @@ final class Bindings {
         }
         IntStream.range(0, stage.loops().size())
                 .filter(position -> corresponds(stage.loops().get(position).axis(), axis))
+.filter(position -> ScanLoops.allows(stage.binding(position, dimension)))
                 .findFirst()
                 .ifPresent(position -> parallelize(stages, stage, position, dimension));
     }
@@ -72,7 +73,7 @@ final class Bindings {
     /** Equality, except that the numbers of borrowed axes depend on the route and so do not count. */
     private static boolean corresponds(Axis a, Axis b) {
         return switch (a) {
-            case Axis.Root _, Axis.First _, Axis.Digit _ -> a.equals(b);
+            case Axis.Root _, Axis.Indirect _ -> a.equals(b);
             case Axis.Borrowed _ -> b instanceof Axis.Borrowed && a.extent().equals(b.extent());
             case Axis.Piece piece ->
                 b instanceof Axis.Piece other

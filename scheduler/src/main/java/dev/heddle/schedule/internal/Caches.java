@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import java.util.Map;
 import dev.heddle.ir.Diagnostic.Code;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,26 +25,22 @@ final class Caches {
                 new StageState(
                         name,
                         stage.types(),
-                        new Computation.Cache(
+                        new Computation.Copy(
                                 Source.whole(stage.name(), roots, stage.types().size())),
                         Domain.of(roots),
-                        Optional.empty(),
+                        Map.of(),
                         roots.stream().map(stages::newLoop).toList(),
                         Marks.NAMED));
         for (String consumer : consumers) {
             StageState reader = stages.get(consumer);
             stages.put(reader.computing(reader.computation()
-                    .withSources(source -> source instanceof Source.Read read
-                                    && read.producer().equals(stage.name())
-                            ? new Source.Read(name, read.at(), read.part())
-                            : source)));
+                    .withReads(read -> read.producer().equals(stage.name()) ? new Source.Read(name, read.at(), read.part()) : read)));
         }
     }
 
     /** The copy stays in the loops that the stage shares, up to its first reduction axis. */
     static void before(Stages stages, StageState stage, String name) {
-        int outside = (int) stage.loops().stream()
-                .limit(stage.shared())
+        int outside = (int) stage.loops().stream().limit(stage.isScan() ? Math.min(stage.shared(), ScanLoops.of(stage).tileDepth()) : stage.shared())
                 .takeWhile(loop -> !stage.reduces(loop))
                 .count();
         List<Loop> loops = new ArrayList<>(stage.loops().subList(0, outside));
@@ -59,18 +56,16 @@ final class Caches {
                         stage.types(),
                         stage.computation(),
                         stage.domain(),
-                        Optional.empty(),
+                        Map.of(),
                         stage.loops(),
                         Marks.NAMED.sharing(stage.shared(), stage.marks().placed())));
         stages.put(new StageState(
                 stage.name(),
                 stage.types(),
-                new Computation.Cache(Source.whole(name, own, stage.types().size())),
+                new Computation.Copy(Source.whole(name, own, stage.types().size())),
                 Domain.of(own),
-                stage.output(),
+                stage.outputs(),
                 loops,
-                Marks.NAMED
-                        .sharing(outside, outside > 0 && stage.marks().placed())
-                        .storedIn(stage.marks().memory())));
+                stage.marks().unplaced().sharing(outside, outside > 0 && stage.marks().placed())));
     }
 }

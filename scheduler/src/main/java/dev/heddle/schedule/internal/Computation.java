@@ -1,20 +1,21 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Pointwise;
-import dev.heddle.ir.TensorView;
 import java.util.List;
+import dev.heddle.ir.TensorView;
 import java.util.function.UnaryOperator;
-
 /** How a stage gets its values. */
 public sealed interface Computation {
-    record Input(TensorView parameter) implements Computation {}
+    record Input(TensorView parameter) implements Computation {
+        @Override
+        public List<Source> operands() {
+            return List.of();
+        }
+    }
 
-    record Apply(Pointwise operator, List<Source> operands) implements Computation {}
+    record Apply(Elementary function, List<Source> operands) implements Computation {}
 
-    record Cast(Source operand) implements Computation {}
-
-    /** A copy that a schedule made, with one operand for each value of an element. It is never folded. */
-    record Cache(List<Source> operands) implements Computation {}
+    /** A copy, with one operand for each value of an element. */
+    record Copy(List<Source> operands) implements Computation {}
 
     /**
      * A reduction.
@@ -22,34 +23,33 @@ public sealed interface Computation {
      * @param operands one for each of the combiner's values or, if {@code ofProducts}, the two factors
      * @param isPartial whether rFactor made it, so that it keeps all the combiner's values for another to finish
      */
-    record Reduce(Combiner combiner, List<Source> operands, boolean ofProducts, boolean isPartial)
-            implements Computation {}
+    record Reduce(Reducer combiner, List<Source> operands, boolean ofProducts, boolean isPartial) implements Computation {}
 
-    default List<Source> sources() {
-        return switch (this) {
-            case Input _ -> List.of();
-            case Apply apply -> apply.operands();
-            case Cast cast -> List.of(cast.operand());
-            case Cache cache -> cache.operands();
-            case Reduce reduce -> reduce.operands();
-        };
-    }
+    /** An inclusive scan along one of the stage's roots, with one operand for each of the combiner's values. */
+    record Scan(Reducer combiner, List<Source> operands, Axis axis, boolean reverse) implements Computation {}
+
+    List<Source> operands();
 
     default List<Source.Read> reads() {
-        return sources().stream()
+        return operands().stream()
+                .map(source -> source instanceof Source.Position position ? position.indices() : source)
                 .filter(Source.Read.class::isInstance)
                 .map(Source.Read.class::cast)
                 .toList();
     }
 
-    default Computation withSources(UnaryOperator<Source> change) {
-        List<Source> changed = sources().stream().map(change).toList();
+    default Computation withReads(UnaryOperator<Source.Read> change) {
+        List<Source> changed = operands().stream()
+                .map(source -> source instanceof Source.Position(Source.Read indices, Axis.Gathered axis)
+                        ? new Source.Position(change.apply(indices), axis)
+                        : source instanceof Source.Read read ? change.apply(read) : source)
+                .toList();
         return switch (this) {
             case Input _ -> this;
-            case Apply apply -> new Apply(apply.operator(), changed);
-            case Cast _ -> new Cast(changed.getFirst());
-            case Cache _ -> new Cache(changed);
+            case Apply apply -> new Apply(apply.function(), changed);
+            case Copy _ -> new Copy(changed);
             case Reduce reduce -> new Reduce(reduce.combiner(), changed, reduce.ofProducts(), reduce.isPartial());
+            case Scan scan -> new Scan(scan.combiner(), changed, scan.axis(), scan.reverse());
         };
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import java.util.stream.Stream;
 import dev.heddle.ir.Diagnostic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,16 +34,13 @@ public final class Folding {
     }
 
     private Task fold(StageState stage) {
-        List<Source> operands = stage.computation().sources();
-        operands.forEach(this::compute);
-        if (stage.isReduction() || stage.computation() instanceof Computation.Cache) {
-            return new Task(stage, List.copyOf(body), positions(operands));
-        }
-        body.add(step(stage, operands));
-        return new Task(stage, List.copyOf(body), List.of(body.size() - 1));
-    }
+List<Source> operands = stage.computation().operands();
+operands.forEach(this::compute);
+List<Integer> results = stage.computation() instanceof Computation.Apply ? List.of(apply(stage, operands)) : positions(operands);
+return new Task(stage, List.copyOf(body), results);
+}
 
-    /** Depth first on a stack of its own, since chains can be thousands of operations long. */
+/** Depth first on a stack of its own, since chains can be thousands of operations long. */
     private void compute(Source wanted) {
         Deque<Source> pending = new ArrayDeque<>(List.of(wanted));
         while (!pending.isEmpty()) {
@@ -52,53 +50,54 @@ public final class Folding {
             } else if (source instanceof Source.Read read
                     && stages.get(read.producer()).isFolded()) {
                 StageState folded = stages.get(read.producer());
-                List<Source> operands = operandsAt(folded, read.at());
-                if (computed.keySet().containsAll(operands)) {
-                    add(source, step(folded, operands));
-                } else {
-                    operands.reversed().forEach(pending::push);
-                }
-            } else {
-                add(source, new Task.Fetch(source));
-            }
-        }
-    }
+                List<Source> operands = operandsAt(folded, read);
+if (isReady(operands, pending)) { computed.put(source, apply(folded, operands)); }
+} else {
+List<Source> operands = source instanceof Source.Position position ? List.of(position.indices()) : List.of();
+if (isReady(operands, pending)) { computed.put(source, add(new Task.Fetch(source, positions(operands)))); }
+}
+}
+}
 
-    private static List<Source> operandsAt(StageState folded, List<Axis> at) {
+/** Whether all are computed. If not, they come next, in order. */
+private boolean isReady(List<Source> operands, Deque<Source> pending) {
+boolean ready = computed.keySet().containsAll(operands);
+if (!ready) { operands.reversed().forEach(pending::push); }
+return ready;
+}
+
+private static List<Source> operandsAt(StageState folded, Source.Read read) {
+List<Axis> at = read.at();
         Map<Axis, Axis> place = new HashMap<>();
         for (int axis = 0; axis < at.size(); axis++) {
             if (at.get(axis).lineage(List.of()).skip(MAX_LINEAGE).findAny().isPresent()) {
                 throw Diagnostic.Code.LIMIT.error(
-                        "too many reshapes are folded into one index at `%s`; keep it apart with %s.storeIn(global)",
+                        "too many views are folded into one index at `%s`; keep it apart with %s.storeIn(global)",
                         folded.name(), folded.name());
             }
             place.put(folded.domain().own().get(axis), at.get(axis));
         }
-        return folded.computation().sources().stream()
-                .map(source -> source instanceof Source.Read(String producer, List<Axis> axes, int part)
-                        ? new Source.Read(
-                                producer,
-                                axes.stream().map(axis -> axis.replace(place)).toList(),
-                                part)
-                        : source)
-                .toList();
-    }
+        List<Source> operands = folded.computation().operands();
+return (folded.computation() instanceof Computation.Copy ? Stream.of(operands.get(read.part())) : operands.stream()).map(source -> source.replace(place)).toList();
+}
 
-    private List<Integer> positions(List<Source> operands) {
+private List<Integer> positions(List<Source> operands) {
         return operands.stream()
                 .map(operand -> Objects.requireNonNull(computed.get(operand)))
                 .toList();
     }
 
-    private Task.Step step(StageState stage, List<Source> operands) {
-        List<Integer> positions = positions(operands);
-        return stage.computation() instanceof Computation.Apply apply
-                ? new Task.Apply(stage, apply.operator(), positions)
-                : new Task.Cast(stage, positions.getFirst());
-    }
+    /** Adds the steps that make one of the stage's values from these operands, and gives the position of the last. */
+private int apply(StageState stage, List<Source> operands) {
+List<Integer> positions = positions(operands);
+if (!(stage.computation() instanceof Computation.Apply(Elementary function, List<Source> _))) { return positions.getFirst(); }
+if (!(function instanceof Elementary.Choose)) { return add(new Task.Apply(stage, function, positions)); }
+int rest = positions.getLast();
+for (int condition = positions.size() - 3; condition >= 0; condition -= 2) {
+rest = add(new Task.Apply(stage, function, List.of(positions.get(condition), positions.get(condition + 1), rest)));
+}
+return rest;
+}
 
-    private void add(Source source, Task.Step step) {
-        computed.put(source, body.size());
-        body.add(step);
-    }
+private int add(Task.Step step) { body.add(step); return body.size() - 1; }
 }

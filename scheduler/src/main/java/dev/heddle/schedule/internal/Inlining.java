@@ -36,7 +36,7 @@ final class Inlining {
                 edges.collect(Collectors.groupingBy(reader -> reader.read().producer()));
         for (StageState listed : stages.all().reversed()) {
             List<Reader> own = readers.get(listed.name());
-            if (own != null && listed.output().isEmpty()) {
+            if (own != null && !listed.isOutput()) {
                 StageState stage = stages.get(listed.name());
                 int depth = own.stream()
                         .mapToInt(reader -> matchingDepth(stage, reader))

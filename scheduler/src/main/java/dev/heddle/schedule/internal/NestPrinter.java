@@ -20,7 +20,7 @@ public final class NestPrinter {
             }
             case Nest.Innermost(Task task) -> {
                 Object function =
-                        task.stage().computation() instanceof Computation.Reduce reduce ? reduce.combiner() : "f";
+                        task.stage().isScan() ? "scan " + task.stage().combiner() : task.stage().isReduction() ? task.stage().combiner() : "f";
                 String operands = task.reads().stream()
                         .map(Source.Read::producer)
                         .distinct()

@@ -38,7 +38,8 @@ final class Propagation {
         for (Loop loop : model.loops()) {
             stage = replay(stage, loop.axis(), made);
         }
-        stages.put(inOrderOf(made, stage));
+        StageState ordered = inOrderOf(made, stage);
+stages.put(ScanLoops.allows(ordered) ? ordered : stage);
     }
 
     /** Makes the counterpart of {@code axis} or, where that cannot be, those of the axes that it was made from. */
@@ -59,7 +60,7 @@ final class Propagation {
         return result;
     }
 
-    /** Skips what would mix kinds, change a shared loop, or undo an axis that was just made. */
+    /** Skips what would mix kinds, upset a scan, change a shared loop, or undo an axis that was just made. */
     private Optional<StageState> attempt(StageState stage, Axis wanted, List<Axis> made) {
         try {
             StageState replayed = Replay.including(stages, stage, wanted);
@@ -67,7 +68,7 @@ final class Propagation {
                     .flatMap(loop -> loop.axis().lineage(List.of()))
                     .toList();
             boolean keepsShared = replayed.commonDepth(stage) >= stage.shared();
-            return keepsShared && present.containsAll(made) ? Optional.of(replayed) : Optional.empty();
+            return keepsShared && present.containsAll(made) && ScanLoops.allows(replayed) ? Optional.of(replayed) : Optional.empty();
         } catch (HeddleException _) {
             return Optional.empty();
         }

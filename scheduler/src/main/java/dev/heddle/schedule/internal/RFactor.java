@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal;
 
+import java.util.Map;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Positions;
@@ -68,7 +69,7 @@ public record RFactor(StageState partial, StageState rest) {
                                 stage.domain().roots(),
                                 partialAxes,
                                 factored.stream().map(Loop::axis).toList()),
-                        Optional.empty(),
+                        Map.of(),
                         stage.loops(),
                         Marks.NAMED.sharing(stage.shared(), false)),
                 new StageState(
@@ -80,8 +81,8 @@ public record RFactor(StageState partial, StageState rest) {
                                 false,
                                 reduce.isPartial()),
                         new Domain(partialAxes, stage.domain().own(), kept),
-                        stage.output(),
+                        stage.outputs(),
                         remaining,
-                        Marks.NAMED.storedIn(stage.marks().memory())));
+                        stage.marks().unplaced()));
     }
 }

@@ -66,7 +66,7 @@ final class Replay {
                 }
                 replace(axis.sources(), List.of(axis));
             }
-            case Axis.Root _, Axis.First _, Axis.Digit _ -> throw cannot("it lacks an axis that they run over");
+            case Axis.Root _, Axis.Indirect _ -> throw cannot("it lacks an axis that they run over");
         }
     }
 

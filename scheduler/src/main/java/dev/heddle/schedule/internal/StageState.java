@@ -1,5 +1,9 @@
 package dev.heddle.schedule.internal;
 
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
@@ -12,16 +16,15 @@ import java.util.function.UnaryOperator;
 /**
  * One tensor of a schedule, and its loops.
  *
- * @param types the type of each value in an element. Only the partial results of some reductions have several
- * @param output the output of the fusion that this stage writes, if any
+ * @param types the type of each value in an element. Combiners, searches and {@code bfp8} make several
+ * @param outputs the outputs of the fusion that this stage writes, each by the position of its first value
  */
 public record StageState(
         String name,
         List<DType> types,
         Computation computation,
         Domain domain,
-        Optional<TensorView> output,
-        List<Loop> loops,
+        Map<Integer, TensorView> outputs, List<Loop> loops,
         Marks marks) {
 
     public StageState {
@@ -29,15 +32,27 @@ public record StageState(
     }
 
     public StageState withLoops(List<Loop> newLoops) {
-        return new StageState(name, types, computation, domain, output, newLoops, marks);
+        return new StageState(name, types, computation, domain, outputs, newLoops, marks);
     }
 
-    StageState computing(Computation newComputation) {
-        return new StageState(name, types, newComputation, domain, output, loops, marks);
+    StageState binding(int position, ParallelType binding) {
+List<Loop> changed = new ArrayList<>(loops);
+changed.set(position, loops.get(position).bound(binding));
+return withLoops(changed);
+}
+
+StageState withFurtherResult(DType type, Map<Integer, TensorView> output) {
+Map<Integer, TensorView> all = new TreeMap<>(outputs);
+all.putAll(output);
+return new StageState(name, Stream.concat(types.stream(), Stream.of(type)).toList(), computation, domain, all, loops, marks);
+}
+
+StageState computing(Computation newComputation) {
+        return new StageState(name, types, newComputation, domain, outputs, loops, marks);
     }
 
     StageState marked(UnaryOperator<Marks> change) {
-        return new StageState(name, types, computation, domain, output, loops, change.apply(marks));
+        return new StageState(name, types, computation, domain, outputs, loops, change.apply(marks));
     }
 
     /** The type of a stage that has one value in an element. */
@@ -49,10 +64,15 @@ public record StageState(
         return marks.shared();
     }
 
-    /** The combiner of a stage that is a reduction. */
-    public Combiner combiner() {
-        return ((Computation.Reduce) computation).combiner();
-    }
+    /** The combiner of a stage that is a reduction or a scan. */
+public Reducer combiner() { return isScan() ? scan().combiner() : ((Computation.Reduce) computation).combiner(); }
+
+/** The computation of a stage that is a scan. */
+public Computation.Scan scan() { return (Computation.Scan) computation; }
+
+public boolean isScan() { return computation instanceof Computation.Scan; }
+
+public boolean isOutput() { return !outputs.isEmpty(); }
 
     public boolean isInput() {
         return computation instanceof Computation.Input;
@@ -63,14 +83,20 @@ public record StageState(
     }
 
     public boolean isFolded() {
-        return !marks.named() && !isInput() && !isReduction() && output.isEmpty();
+        return !marks.named() && !isInput() && !isReduction() && !isScan() && !isOutput();
     }
 
     public boolean reduces(Loop loop) {
         return domain.reduces(loop.axis());
     }
 
-    public Optional<Loop> boundTo(ParallelType dimension) {
+    /** The split that the loops have made of an axis, if that is what became of it. */
+public Optional<Axis.Split> splitOf(Axis axis) {
+return loops.stream().flatMap(loop -> loop.axis().lineage(List.of()))
+.flatMap(made -> made instanceof Axis.Piece piece ? Stream.of(piece.split()) : Stream.empty()).filter(split -> split.whole().equals(axis)).findFirst();
+}
+
+public Optional<Loop> boundTo(ParallelType dimension) {
         return loops.stream().filter(loop -> loop.binding() == dimension).findFirst();
     }
 

@@ -16,20 +16,25 @@ import java.util.function.UnaryOperator;
 public final class Stages {
     private final List<String> order;
     private final Map<String, StageState> byName;
-    private int loopCount;
+    
+/** The further results of a reduce or a scan, which stand for the stage of the first. */
+private final Map<String, String> aliases;
 
-    Stages() {
-        this(List.of(), Map.of(), 0);
+private int loopCount;
+
+Stages() {
+        this(List.of(), Map.of(), Map.of(), 0);
     }
 
-    private Stages(List<String> order, Map<String, StageState> byName, int loopCount) {
+    private Stages(List<String> order, Map<String, StageState> byName, Map<String, String> aliases, int loopCount) {
+this.aliases = new HashMap<>(aliases);
         this.order = new ArrayList<>(order);
         this.byName = new HashMap<>(byName);
         this.loopCount = loopCount;
     }
 
     public Stages copy() {
-        return new Stages(order, byName, loopCount);
+        return new Stages(order, byName, aliases, loopCount);
     }
 
     public List<StageState> all() {
@@ -37,11 +42,13 @@ public final class Stages {
     }
 
     public Set<String> names() {
-        return new HashSet<>(order);
+        Set<String> names = new HashSet<>(order);
+names.addAll(aliases.keySet());
+return names;
     }
 
     public StageState get(String name) {
-        StageState stage = byName.get(name);
+        StageState stage = byName.get(aliases.getOrDefault(name, name));
         if (stage == null) {
             throw Diagnostic.Code.NAME.error(
                     "there is no tensor `%s`; the tensors are %s%s",
@@ -59,7 +66,9 @@ public final class Stages {
         }
     }
 
-    void insertBefore(String consumer, StageState stage) {
+    void alias(String name, String stage) { aliases.put(name, stage); }
+
+void insertBefore(String consumer, StageState stage) {
         order.add(order.indexOf(consumer), stage.name());
         byName.put(stage.name(), stage);
     }
@@ -99,7 +108,7 @@ public final class Stages {
     }
 
     public Set<String> live() {
-        return neededBy(stage -> stage.output().isPresent());
+        return neededBy(stage -> stage.isOutput());
     }
 
     /** Changes the loop with this id in every stage that runs in it. */

@@ -40,7 +40,11 @@ public sealed interface Step {
 
     record ParallelizeAllLike(String stage) implements OnStage {}
 
-    record InlineMost() implements Step {}
+    record Distribute(String stage, WrittenLayout layout) implements OnStage {}
+
+record Swizzling(String stage, IntExpr vec, IntExpr perPhase, IntExpr maxPhase, List<IntExpr> order) implements OnStage {}
+
+record InlineMost() implements Step {}
 
     default String print() {
         String call = switch (this) {
@@ -62,7 +66,9 @@ public sealed interface Step {
             case Propagate _ -> "propagate()";
             case Parallelize bind -> "axis(%s).parallelize(%s)".formatted(bind.axis(), bind.binding());
             case ParallelizeAllLike _ -> "parallelizeAllLike()";
-            case InlineMost _ -> "inlineMost()";
+            case Distribute distribute -> "distribute(%s)".formatted(distribute.layout());
+case Swizzling swizzle -> "swizzle(%s, %s, %s, %s)".formatted(swizzle.vec(), swizzle.perPhase(), swizzle.maxPhase(), swizzle.order());
+case InlineMost _ -> "inlineMost()";
         };
         return (this instanceof Making making ? making.made() + " = " : "")
                 + (this instanceof OnStage on ? on.stage() + "." : "")

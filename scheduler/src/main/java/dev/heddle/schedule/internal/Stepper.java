@@ -57,7 +57,8 @@ public final class Stepper {
                 case Step.InlineMost _ -> Inlining.most(before);
                 case Step.OnStage call -> new Stepper(before.copy(), fusion, parameters).apply(call);
             };
-            Legality.checkAfter(step, after);
+            // A placement has checked each depth that it tried.
+if (!(step instanceof Step.Place)) { Legality.checkAfter(step, after); }
             return after;
         } catch (ArithmeticException _) {
             throw Code.LIMIT.error("`%s` makes an extent that does not fit 64 bits; use smaller factors", step.print());
@@ -86,7 +87,9 @@ public final class Stepper {
             case Step.StoreIn store -> storeIn(stage, store.memory());
             case Step.Propagate _ -> Propagation.apply(stages, stage);
             case Step.ParallelizeAllLike _ -> Bindings.parallelizeAllLike(stages, stage);
-            case Step.Place place -> {
+            case Step.Distribute distribute -> LayoutInference.distribute(stages, stage, distribute.layout().evaluate(this::counts));
+case Step.Swizzling swizzle -> LayoutInference.swizzle(stages, stage, new Swizzle(swizzle.vec().evaluate(parameters), swizzle.perPhase().evaluate(parameters), swizzle.maxPhase().evaluate(parameters), axes(swizzle.order())));
+case Step.Place place -> {
                 return ComputeAt.apply(
                         stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
             }
@@ -95,12 +98,13 @@ public final class Stepper {
     }
 
     private void storeIn(StageState stage, Memory memory) {
-        if (stage.output().isPresent() && memory != Memory.GLOBAL) {
+        if (stage.isOutput() && memory != Memory.GLOBAL) {
             throw Code.SCHEDULE.error(
                     "`%s` is an output, which lives in global memory; use %s.cacheBefore().storeIn(%s)",
                     stage.name(), stage.name(), memory);
         }
-        stages.put(stage.marked(marks -> marks.storedIn(Optional.of(memory))));
+        stages.put(stage.marked(marks -> marks.storedIn(memory)));
+LayoutInference.requireShared(stages.get(stage.name()));
     }
 
     private StageState name(String name) {
@@ -129,7 +133,9 @@ public final class Stepper {
         return (int) value;
     }
 
-    private List<Integer> axes(List<IntExpr> expressions) {
+    private List<Integer> counts(List<IntExpr> expressions) { return expressions.stream().map(count -> Math.toIntExact(count.evaluate(parameters))).toList(); }
+
+private List<Integer> axes(List<IntExpr> expressions) {
         return expressions.stream().map(this::axis).toList();
     }
 }

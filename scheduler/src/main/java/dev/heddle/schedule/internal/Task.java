@@ -1,21 +1,21 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Pointwise;
-import java.util.List;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.stream.IntStream;
+import java.util.List;
 import java.util.stream.Stream;
-
+import java.util.function.UnaryOperator;
 /**
  * A stage that gets loops of its own, with the stages folded into it.
  *
  * @param body what one trip computes, each step after its operands. There are no steps if there is nothing to reduce
- * @param results the steps that give the element's values or, for a reduction, its operands
+ * @param results the steps that give the element's values or, for a reduction or a scan, its operands
  */
 public record Task(StageState stage, List<Task.Step> body, List<Integer> results) {
     /** The task that only fetches the stage's operands. */
     public static Task fetching(StageState stage) {
-        List<Step> body =
-                stage.computation().sources().stream().<Step>map(Fetch::new).toList();
+        List<Step> body = stage.computation().operands().stream().<Step>map(Fetch::new).toList();
         return new Task(stage, body, IntStream.range(0, body.size()).boxed().toList());
     }
 
@@ -23,14 +23,21 @@ public record Task(StageState stage, List<Task.Step> body, List<Integer> results
         return new Task(other, body, results);
     }
 
-    /** One value of a body. Operands are positions in the body. */
-    public sealed interface Step {}
+    /** One value of a body. */
+    public sealed interface Step {
+        /** Positions in the body. */
+        List<Integer> operands();
+    }
 
-    public record Fetch(Source source) implements Step {}
+    /** A source. Only a position has an operand, which is its index. */
+    public record Fetch(Source source, List<Integer> operands) implements Step {
+        public Fetch(Source source) {
+            this(source, List.of());
+        }
+    }
 
-    public record Apply(StageState of, Pointwise operator, List<Integer> operands) implements Step {}
-
-    public record Cast(StageState of, int operand) implements Step {}
+    /** A choice here has one condition. */
+    public record Apply(StageState of, Elementary function, List<Integer> operands) implements Step {}
 
     public String name() {
         return stage.name();
@@ -38,7 +45,30 @@ public record Task(StageState stage, List<Task.Step> body, List<Integer> results
 
     public List<Source.Read> reads() {
         return body.stream()
-                .flatMap(step -> step instanceof Fetch(Source.Read read) ? Stream.of(read) : Stream.empty())
+                .flatMap(step -> step instanceof Fetch fetch && fetch.source() instanceof Source.Read read ? Stream.of(read) : Stream.empty())
                 .toList();
+    }
+
+    /** The part of this task that gives only some of its results. */
+public Task giving(List<Integer> parts) { return new Task(stage, body, parts.stream().map(results::get).toList()).with(body); }
+
+/** This task with other steps in place of its own, less those that no result then needs. */
+    public Task with(List<Step> steps) {
+        BitSet needed = new BitSet();
+        results.forEach(needed::set);
+        for (int position = needed.length() - 1; position >= 0; position = needed.previousSetBit(position - 1)) {
+            steps.get(position).operands().forEach(needed::set);
+        }
+        List<Integer> kept = needed.stream().boxed().toList();
+        UnaryOperator<List<Integer>> renumbered = positions -> positions.stream().map(position -> Collections.binarySearch(kept, position)).toList();
+        return new Task(
+                stage,
+                kept.stream()
+                        .<Step>map(position -> switch (steps.get(position)) {
+                            case Fetch fetch -> new Fetch(fetch.source(), renumbered.apply(fetch.operands()));
+                            case Apply apply -> new Apply(apply.of(), apply.function(), renumbered.apply(apply.operands()));
+                        })
+                        .toList(),
+                renumbered.apply(results));
     }
 }

@@ -38,7 +38,7 @@ final class Translation {
         return switch (axis) {
             case Axis.Piece piece -> piece.of(translate(piece.split().whole()));
             case Axis.Merged merged -> new Axis.Merged(translate(merged.outer()), translate(merged.inner()));
-            case Axis.Root _, Axis.Borrowed _, Axis.First _, Axis.Digit _ -> borrow(axis);
+            case Axis.Root _, Axis.Borrowed _, Axis.Indirect _ -> borrow(axis);
         };
     }
 

@@ -1,5 +1,8 @@
 package dev.heddle.codegen.internal.cuda;
 
+import java.util.ArrayList;
+import java.util.Locale;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Value;
@@ -30,13 +33,17 @@ final class CudaExpressions {
 
     private final CudaNames names;
     private final IndexPrinter indices;
-    private final Set<Helper> helpers;
+    private final CudaFunctions functions;
+private final String indexType;
 
-    /** @param helpers collects the helpers that get called */
-    CudaExpressions(CudaNames names, Set<Helper> helpers) {
+/** The guards that the selections around the value at hand have tested. */
+private final List<Guard> tested = new ArrayList<>();
+
+CudaExpressions(CudaNames names, CudaFunctions functions, String indexType) {
         this.names = names;
         this.indices = new IndexPrinter(names::of, "");
-        this.helpers = helpers;
+        this.functions = functions;
+this.indexType = indexType;
     }
 
     String index(Index index) {
@@ -55,7 +62,7 @@ final class CudaExpressions {
     String condition(Guard.Condition condition) {
         return switch (condition) {
             case Guard.Less(Index value, Index limit) ->
-                index(value) + (limit.equals(Index.ONE) ? " == 0" : " < " + index(limit));
+                index(value) + (limit.equals(Index.ONE) && value.isMonotone() ? " == 0" : " < " + index(limit));
             case Guard.Elected(Buffer flag) -> element(flag, Index.ZERO);
         };
     }
@@ -86,12 +93,20 @@ final class CudaExpressions {
                         CudaTypes.isHalf(buffer.type())
                                 ? CudaTypes.fromHalf(element(buffer, index), buffer.type())
                                 : element(buffer, index));
-            case Value.Apply apply -> apply(apply);
+            case Value.Holds holds -> holds(holds.guards());
+case Value.Masked(Value.Holds mask, Value.Load load) -> {
+List<Guard> open = mask.guards().stream().filter(guard -> !tested.contains(guard)).toList();
+yield open.isEmpty() ? spell(load) : select(holds(open), spell(load), spell(new Value.Constant(load.type(), 0)));
+}
+case Value.Position position -> call(helper(Helper.POSITION) + "<" + indexType + ">", List.of(spell(position.index()), atom(index(position.extent()))));
+case Value.Pack pack -> call(helper(switch (pack.step()) { case EXPONENT -> Helper.BFP8_EXPONENT; case ENCODE -> Helper.BFP8_ENCODE; case DECODE -> Helper.BFP8_DECODE; }), spell(pack.arguments()));
+case Value.Inline inline -> call(functions.name(inline.assembly()), spell(inline.arguments()));
+case Value.Apply apply -> apply.operator() == Pointwise.WHERE && apply.arguments().getFirst() instanceof Value.Holds holds ? selectByIndex(holds, apply.arguments()) : apply(apply);
             case Value.Convert convert -> convert(convert);
-            case Value.Shuffle(Value moved, Index mask) -> {
+            case Value.Shuffle(Value moved, Value.Shuffle.Route route, Index amount) -> {
                 boolean truth = moved.type() == DType.BOOL;
-                String call = "__shfl_xor_sync(0xffffffff, "
-                        + (truth ? cast("int", spell(moved)).text() : value(moved)) + ", " + index(mask) + ")";
+                String call = "__shfl_" + (route == Value.Shuffle.Route.AT ? "" : route.name().toLowerCase(Locale.ROOT) + "_") + "sync(0xffffffff, "
+                        + (truth ? cast("int", spell(moved)).text() : value(moved)) + ", " + index(amount) + ")";
                 yield truth ? cast("bool", atom(call)) : atom(call);
             }
             case Value.ArrivesLast(Buffer counters, Index index, Index count) -> {
@@ -102,7 +117,24 @@ final class CudaExpressions {
         };
     }
 
-    private Text convert(Value.Convert convert) {
+    private List<Text> spell(List<Value> values) { return values.stream().map(value -> spell(value)).toList(); }
+
+private Text holds(List<Guard> guards) { return new Text(guards.stream().map(guard -> condition(guard.condition())).collect(Collectors.joining(" && ")), Binding.LOOSE); }
+
+/** C++ evaluates only the arm that it takes, so a load in the first need not repeat the test. */
+private Text selectByIndex(Value.Holds condition, List<Value> arguments) {
+int before = tested.size();
+tested.addAll(condition.guards());
+Text chosen = spell(arguments.get(1));
+tested.subList(before, tested.size()).clear();
+return select(spell(condition), chosen, spell(arguments.getLast()));
+}
+
+private static Text select(Text condition, Text a, Text b) {
+return new Text(condition.atLeast(Binding.SUM) + " ? " + a.atLeast(Binding.SUM) + " : " + b.atLeast(Binding.SUM), Binding.LOOSE);
+}
+
+private Text convert(Value.Convert convert) {
         DType target = convert.target();
         Text operand = convert.value() instanceof Value.OfIndex(Index index) && !CudaTypes.isHalf(target)
                 ? atom(indices.operand(index))
@@ -121,7 +153,7 @@ final class CudaExpressions {
 
     private Text apply(Value.Apply apply) {
         DType type = apply.operandType();
-        List<Text> operands = apply.arguments().stream().map(this::spell).toList();
+        List<Text> operands = spell(apply.arguments());
         Text a = operands.getFirst();
         Text b = operands.getLast();
         Text zero = spell(new Value.Constant(type, 0));
@@ -133,9 +165,13 @@ final class CudaExpressions {
                 type.isFloat() ? new Text("-" + a.atLeast(Binding.ATOM), Binding.PREFIX) : wrapping(type, zero, "-", a);
             case ABS -> call(type.isFloat() ? "fabs" + suffix : helper(Helper.ABS), operands);
             case RELU -> call(helper(type.isFloat() ? Helper.FMAX : Helper.MAX), List.of(a, zero));
-            case EXP, LOG, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
+            case EXP, LOG, EXPM1, LOG1P, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
                 call(apply.operator() + suffix, operands);
-            case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
+            case ROUND -> call("rint" + suffix, operands);
+case SHIFT_LEFT -> call(helper(Helper.SHIFT_LEFT) + "<" + CudaTypes.name(type) + ">", operands);
+case SHIFT_RIGHT -> call(helper(Helper.SHIFT_RIGHT) + "<" + CudaTypes.name(type) + ">", operands);
+case PHILOX -> call(helper(Helper.PHILOX), operands);
+case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case SIGMOID -> call(helper(Helper.SIGMOID), operands);
             case NOT -> new Text((type == DType.BOOL ? "!" : "~") + a.atLeast(Binding.ATOM), Binding.LOOSE);
             case ADD -> type.isFloat() ? infix(a, "+", b, Binding.SUM) : wrapping(type, a, "+", b);
@@ -155,10 +191,7 @@ final class CudaExpressions {
             case OR -> loose(a, type == DType.BOOL ? "||" : "|", b);
             case XOR -> loose(a, type == DType.BOOL ? "!=" : "^", b);
             case WHERE ->
-                new Text(
-                        a.atLeast(Binding.SUM) + " ? " + operands.get(1).atLeast(Binding.SUM) + " : "
-                                + b.atLeast(Binding.SUM),
-                        Binding.LOOSE);
+                select(a, operands.get(1), b);
         };
     }
 
@@ -191,7 +224,6 @@ final class CudaExpressions {
     }
 
     private String helper(Helper helper) {
-        helpers.add(helper);
-        return helper.function();
+        return functions.name(helper);
     }
 }

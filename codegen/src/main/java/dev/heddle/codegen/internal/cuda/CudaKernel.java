@@ -1,5 +1,6 @@
 package dev.heddle.codegen.internal.cuda;
 
+import java.util.HashSet;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
@@ -27,15 +28,21 @@ final class CudaKernel {
     private final CudaExpressions expressions;
     private final String indexType;
     private final Set<Buffer> copied;
+private final Set<String> used = new HashSet<>();
     private final List<String> text = new ArrayList<>();
     private final IdentityHashMap<Statement, Integer> positions = new IdentityHashMap<>();
 
-    CudaKernel(Kernel kernel, Set<Helper> helpers) {
+    CudaKernel(Kernel kernel, CudaFunctions functions) {
         this.kernel = kernel;
         this.signature = new CudaSignature(kernel);
         this.names = new CudaNames(kernel.names());
-        this.expressions = new CudaExpressions(names, helpers);
         this.indexType = CudaTypes.name(signature.indexType());
+this.expressions = new CudaExpressions(names, functions, indexType);
+Statements.all(kernel.body()).forEach(statement -> {
+Statements.reads(statement).forEach(buffer -> used.add(buffer.name()));
+Statements.values(statement).filter(Value.Ref.class::isInstance).forEach(ref -> used.add(((Value.Ref) ref).name()));
+});
+kernel.usedAtoms().stream().filter(Atom.Variable.class::isInstance).forEach(atom -> used.add(((Atom.Variable) atom).name()));
         this.copied = Statements.all(kernel.body())
                 .flatMap(statement ->
                         statement instanceof Statement.Copy copy ? Stream.of(copy.to(), copy.from()) : Stream.empty())
@@ -158,32 +165,35 @@ final class CudaKernel {
 
     private String head(Statement statement) {
         return switch (statement) {
-            case Statement.Declare(Buffer buffer) -> declarator(buffer) + " = {};";
+            case Statement.Declare(Buffer buffer) -> attribute(buffer.name()) + declarator(buffer) + " = {};";
             case Statement.Let(String name, Value value) ->
-                "const " + CudaTypes.name(value.type()) + " " + names.of(name) + " = " + expressions.value(value) + ";";
+                attribute(name) + "const " + (value instanceof Value.Position ? indexType : CudaTypes.name(value.type())) + " " + names.of(name) + " = " + expressions.value(value) + ";";
             case Statement.LetIndex(String name, Index value) ->
                 "const " + indexType + " " + names.of(name) + " = " + expressions.index(value) + ";";
             case Statement.Store store -> store(store);
             case Statement.Copy copy -> copy(copy);
             case Statement.For loop ->
-                "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {"
+                (loop.descending() ? "for (%1$s %2$s = %3$s; %2$s >= 0; --%2$s) {" : "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {")
                         .formatted(
                                 indexType,
                                 names.of(loop.variable().name()),
-                                expressions.index(loop.variable().extent()));
-            case Statement.Halving loop ->
-                "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {"
-                        .formatted(names.of(loop.variable().name()), loop.first());
+                                expressions.index(loop.variable().extent().plus(loop.descending() ? -1 : 0)));
+            case Statement.Powers loop ->
+                (loop.descending() ? "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {" : "for (int %1$s = 1; %1$s <= %2$s; %1$s *= 2) {")
+                        .formatted(names.of(loop.variable().name()), loop.largest());
             case Statement.If branch -> branch(branch.guards());
             case Statement.Barrier(String reason) -> "__syncthreads();  // " + reason;
             case Statement.GridBarrier(String reason) -> "cooperative_groups::this_grid().sync();  // " + reason;
             case Statement.Fence _ -> "__threadfence();";
-            case Statement.BlockReduce _, Statement.Elect _ ->
+            case Statement.Collective _, Statement.Elect _ ->
                 throw new IllegalArgumentException("not expanded: " + statement);
         };
     }
 
-    private String store(Statement.Store store) {
+    /** A combiner may ignore a value, and a fusion one of several results. */
+private String attribute(String name) { return used.contains(name) ? "" : "[[maybe_unused]] "; }
+
+private String store(Statement.Store store) {
         String place = expressions.element(store.buffer(), store.index());
         if (store.value() instanceof Value.Apply apply
                 && apply.operator() == Pointwise.ADD

@@ -19,12 +19,13 @@ final class CudaNames {
             virtual void volatile wchar_t while xor xor_eq
             threadIdx blockIdx blockDim gridDim warpSize atomicInc float2 float4 uint2 uint4
             exp expf log logf sqrt sqrtf rsqrt rsqrtf tanh tanhf erf erff sin sinf cos cosf floor floorf ceil ceilf
-            cooperative_groups fma fmaf fabs fabsf fmod fmodf pow powf
+            cooperative_groups expm1 expm1f log1p log1pf rint rintf maybe_unused
+            fma fmaf fabs fabsf fmod fmodf pow powf
             errno linux unix i386 stdin stdout stderr math_errhandling
             """.strip().split("\\s+"));
 
     /** Headers define thousands of macros. Nearly all start with a capital, an underscore or {@code cuda}. */
-    private static final Pattern SAFE = Pattern.compile("(?!cuda|heddle_|.*__)([a-z].*|[A-Z].?)");
+    private static final Pattern SAFE = Pattern.compile("(?!cuda|heddle_|.*__)([a-z]\\w*|[A-Z]\\w?)");
 
     private final Set<String> taken;
     private final Map<String, String> spelled = new HashMap<>();
@@ -34,14 +35,14 @@ final class CudaNames {
     }
 
     String of(String name) {
-        if (SAFE.matcher(name).matches() && !RESERVED.contains(name) && !name.contains(".")) {
-            return name;
+        if (SAFE.matcher(name).matches() && !RESERVED.contains(name) ) { return name;
         }
         return spelled.computeIfAbsent(name, _ -> Names.claim(altered(name), taken));
     }
 
     private static String altered(String name) {
-        if (name.contains(".")) {
+        if (name.contains("(")) { return name.startsWith("sliced") ? "length" : name.replaceAll("[\\W_]+", "_").replaceAll("_$", ""); }
+if (name.contains(".")) {
             String letter = name.substring(name.indexOf('.') + 1);
             return (name.startsWith("gridDim") ? "gd" : name.substring(0, 1)) + letter;
         }

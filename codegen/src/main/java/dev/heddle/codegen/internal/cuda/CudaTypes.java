@@ -16,6 +16,7 @@ final class CudaTypes {
             case BF16 -> "__nv_bfloat16";
             case F32 -> "float";
             case F64 -> "double";
+case BFP8 -> "unsigned char";
         };
     }
 
@@ -34,14 +35,13 @@ final class CudaTypes {
             case BOOL -> Boolean.toString(bits != 0);
             case I32 -> bits == Integer.MIN_VALUE ? "(-2147483647 - 1)" : Long.toString(bits);
             case I64 -> bits == Long.MIN_VALUE ? "(-9223372036854775807LL - 1)" : bits + "LL";
-            case F16, BF16, F32 ->
-                finite ? Bits.toText(bits, type) + "f" : "__uint_as_float(0x" + Integer.toHexString((int) bits) + "u)";
+            case F16, BF16, F32, BFP8 -> finite ? Bits.toText(bits, type) + "f" : "__uint_as_float(0x" + Integer.toHexString((int) bits) + "u)";
             case F64 -> finite ? Bits.toText(bits, type) : "__longlong_as_double(" + bits + "LL)";
         };
     }
 
     static boolean isHalf(DType type) {
-        return type != type.computeType();
+        return type == DType.F16 || type == DType.BF16;
     }
 
     /** Rounds a value of type {@code from} to a half-precision type, once. */
@@ -50,7 +50,7 @@ final class CudaTypes {
         return switch (from) {
             case BOOL, I32 -> "__int2" + name + "_rn(" + value + ")";
             case I64 -> "__ll2" + name + "_rn(" + value + ")";
-            case F16, BF16, F32 -> "__float2" + name + "_rn(" + value + ")";
+            case F16, BF16, F32, BFP8 -> "__float2" + name + "_rn(" + value + ")";
             case F64 -> "__double2" + name + "(" + value + ")";
         };
     }

@@ -45,6 +45,59 @@ enum Helper {
               return (a < 0 ? e : 1.0) / (1.0 + e);
             }
             """),
+    SHIFT_LEFT("""
+            template <class T> __device__ __forceinline__ T heddle_shift_left(T a, T b) {
+              return b < 0 || b >= (T)(8 * sizeof(T)) ? 0 : (T)((unsigned long long)a << b);
+            }
+            """),
+    SHIFT_RIGHT("""
+            template <class T> __device__ __forceinline__ T heddle_shift_right(T a, T b) {
+              return a >> (b < 0 || b >= (T)(8 * sizeof(T)) ? (T)(8 * sizeof(T) - 1) : b);
+            }
+            """),
+    PHILOX("""
+            // The first two words of Philox-4x32 with 10 rounds.
+            __device__ __forceinline__ long long heddle_philox(long long seed, long long stream, long long counter) {
+              unsigned c0 = (unsigned)counter, c1 = (unsigned)(counter >> 32);
+              unsigned c2 = (unsigned)stream, c3 = (unsigned)(stream >> 32);
+              #pragma unroll
+              for (unsigned i = 0; i < 10; ++i) {
+                const unsigned long long low = 0xD2511F53ULL * c0, high = 0xCD9E8D57ULL * c2;
+                c0 = (unsigned)(high >> 32) ^ c1 ^ ((unsigned)seed + i * 0x9E3779B9u);
+                c1 = (unsigned)high;
+                c2 = (unsigned)(low >> 32) ^ c3 ^ ((unsigned)(seed >> 32) + i * 0xBB67AE85u);
+                c3 = (unsigned)low;
+              }
+              return (long long)((unsigned long long)c1 << 32 | c0);
+            }
+            """),
+    POSITION("""
+            // A negative index counts from the end, and one that is still out of range is clamped.
+            template <class T> __device__ __forceinline__ T heddle_position(long long i, T n) {
+              return i < -n ? 0 : i < 0 ? (T)(i + n) : i < n ? (T)i : n - 1;
+            }
+            """),
+    BFP8_EXPONENT("""
+            __device__ __forceinline__ int heddle_bfp8_exponent(float a) { return __float_as_uint(a) >> 23 & 0xff; }
+            """),
+    BFP8_ENCODE("""
+            // Bits that the alignment drops take no part in rounding, which is to nearest even.
+            __device__ __forceinline__ int heddle_bfp8_encode(float a, int shared) {
+              const unsigned bits = a != a ? 0x7fc00000u : __float_as_uint(a);
+              const int own = bits >> 23 & 0xff;
+              const int aligned = own == 0 ? 0 : ((bits & 0x7fffff) | 0x800000) >> min(max(shared - own, 0), 31);
+              const int magnitude = min(127, (aligned + 0xffff + (aligned >> 17 & 1)) >> 17);
+              return magnitude == 0 ? 0 : (bits >> 24 & 0x80) | magnitude;
+            }
+            """),
+    BFP8_DECODE("""
+            __device__ __forceinline__ float heddle_bfp8_decode(int element, int shared) {
+              const int magnitude = element & 0x7f;
+              const float size =
+                  shared == 255 && magnitude > 64 ? __uint_as_float(0x7fc00000u) : ldexpf((float)magnitude, shared - 133);
+              return element & 0x80 ? -size : size;
+            }
+            """),
     SATURATE("""
             // Truncates and saturates, and NaN gives 0.
             template <class I, class F> __device__ __forceinline__ I heddle_saturate(F a) {

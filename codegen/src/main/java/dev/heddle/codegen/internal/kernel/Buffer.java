@@ -52,7 +52,10 @@ public record Buffer(
         return "an element of `" + tensor + "` that was never written";
     }
 
-    public long bytes() {
+    /** The type of what is loaded from it. An element of a {@code bfp8} buffer is one byte of the encoding. */
+public DType valueType() { return type == DType.BFP8 ? DType.I32 : type.computeType(); }
+
+public long bytes() {
         return Math.multiplyExact(size, type.bytes());
     }
 

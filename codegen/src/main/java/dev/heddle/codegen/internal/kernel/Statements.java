@@ -1,24 +1,27 @@
 package dev.heddle.codegen.internal.kernel;
 
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 import dev.heddle.codegen.internal.kernel.Statement.Barrier;
 import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
+import dev.heddle.codegen.internal.kernel.Statement.BlockScan;
+import dev.heddle.codegen.internal.kernel.Statement.Collective;
 import dev.heddle.codegen.internal.kernel.Statement.Copy;
 import dev.heddle.codegen.internal.kernel.Statement.Declare;
 import dev.heddle.codegen.internal.kernel.Statement.Elect;
 import dev.heddle.codegen.internal.kernel.Statement.Fence;
 import dev.heddle.codegen.internal.kernel.Statement.For;
 import dev.heddle.codegen.internal.kernel.Statement.GridBarrier;
-import dev.heddle.codegen.internal.kernel.Statement.Halving;
 import dev.heddle.codegen.internal.kernel.Statement.If;
 import dev.heddle.codegen.internal.kernel.Statement.Let;
 import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
+import dev.heddle.codegen.internal.kernel.Statement.Powers;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
-import dev.heddle.ir.internal.index.Index;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Queries and rewrites that treat all statements alike. */
 public final class Statements {
@@ -34,59 +37,57 @@ public final class Statements {
         return switch (statement) {
             case Let let -> let.value().parts();
             case Store store -> store.value().parts();
-            case Declare _,
-                    LetIndex _,
-                    Copy _,
-                    For _,
-                    Halving _,
-                    If _,
-                    Barrier _,
-                    Fence _,
-                    GridBarrier _,
-                    BlockReduce _,
-                    Elect _ -> Stream.empty();
+            case Declare _, LetIndex _, Copy _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> Stream.empty();
         };
     }
 
     /** The indices in a statement itself, leaving aside its body. */
     public static Stream<Index> indices(Statement statement) {
-        List<Index> found = new ArrayList<>();
-        Index extent = statement instanceof For loop ? loop.variable().extent() : Index.ZERO;
-        withIndices(statement, index -> {
-            found.add(index);
-            return index;
-        });
-        return Stream.concat(found.stream(), Stream.of(extent));
+        Stream<Index> own =
+                switch (statement) {
+                    case LetIndex let -> Stream.of(let.value());
+                    case Store store -> Stream.of(store.index());
+                    case Copy copy -> Stream.of(copy.toIndex(), copy.fromIndex());
+                    case For loop -> Stream.of(loop.variable().extent());
+                    case If branch -> branch.guards().stream().flatMap(Guard::indices);
+                    case Collective collective -> collective.places().map(Value.Load::index);
+                    case Elect elect -> Stream.of(elect.index(), elect.count());
+                    case Declare _, Let _, Powers _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
+                };
+        return Stream.concat(own, values(statement).flatMap(Value::indices));
     }
 
     /** Each load and store in a statement itself, as the load that would read the same element. */
     public static Stream<Value.Load> accesses(Statement statement) {
-        Stream<Value> stored = statement instanceof Store store
-                ? Stream.of(new Value.Load(store.buffer(), store.index()))
-                : Stream.empty();
-        return Stream.concat(values(statement), stored)
+        return Stream.concat(
+                loads(statement), statement instanceof Store store ? Stream.of(new Value.Load(store.buffer(), store.index())) : Stream.empty());
+    }
+
+    private static Stream<Value.Load> loads(Statement statement) {
+        return values(statement)
+                .map(value -> value instanceof Value.Masked masked ? masked.load() : value)
                 .filter(Value.Load.class::isInstance)
                 .map(Value.Load.class::cast);
+    }
+
+    /** The variables that takes define among these statements, at any depth. */
+    public static Set<String> positions(List<Statement> statements) {
+        return all(statements)
+                .flatMap(statement -> statement instanceof Let(String name, Value.Position _) ? Stream.of(name) : Stream.empty())
+                .collect(Collectors.toSet());
     }
 
     /** The buffers that a statement itself reads. */
     public static Stream<Buffer> reads(Statement statement) {
         return switch (statement) {
             case Let _, Store _ ->
-                values(statement).flatMap(value -> switch (value) {
-                    case Value.Load load -> Stream.of(load.buffer());
-                    case Value.ArrivesLast arrival -> Stream.of(arrival.counters());
-                    case Value.Ref _,
-                            Value.Constant _,
-                            Value.OfIndex _,
-                            Value.Apply _,
-                            Value.Convert _,
-                            Value.Shuffle _ -> Stream.empty();
-                });
+                Stream.concat(
+                        loads(statement).map(Value.Load::buffer),
+                        values(statement).flatMap(value -> value instanceof Value.ArrivesLast arrival ? Stream.of(arrival.counters()) : Stream.empty()));
             case Copy copy -> Stream.of(copy.from());
-            case BlockReduce reduce -> reduce.running().stream().map(Value.Load::buffer);
+            case Collective collective -> collective.places().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.counters());
-            case Declare _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
+            case Declare _, LetIndex _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
         };
     }
 
@@ -95,35 +96,23 @@ public final class Statements {
         return switch (statement) {
             case Store store -> Stream.of(store.buffer());
             case Copy copy -> Stream.of(copy.to());
-            case BlockReduce reduce -> reduce.running().stream().map(Value.Load::buffer);
+            case Collective collective -> collective.places().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.flag());
-            case Declare _, Let _, LetIndex _, For _, Halving _, If _, Barrier _, Fence _, GridBarrier _ ->
-                Stream.empty();
+            case Declare _, Let _, LetIndex _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
         };
     }
 
     /** Replaces each statement, those inside it first. */
     public static List<Statement> rewrite(List<Statement> statements, Function<Statement, List<Statement>> change) {
-        return statements.stream()
-                .flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream())
-                .toList();
+        return statements.stream().flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream()).toList();
     }
 
     public static Statement withBody(Statement statement, List<Statement> body) {
         return switch (statement) {
-            case For loop -> new For(loop.variable(), loop.binding(), body);
-            case Halving loop -> new Halving(loop.variable(), body);
+            case For loop -> new For(loop.variable(), loop.binding(), loop.descending(), body);
+            case Powers loop -> new Powers(loop.variable(), loop.descending(), body);
             case If branch -> new If(branch.guards(), body);
-            case Declare _,
-                    Let _,
-                    LetIndex _,
-                    Store _,
-                    Copy _,
-                    Barrier _,
-                    Fence _,
-                    GridBarrier _,
-                    BlockReduce _,
-                    Elect _ -> statement;
+            case Declare _, Let _, LetIndex _, Store _, Copy _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> statement;
         };
     }
 
@@ -132,35 +121,12 @@ public final class Statements {
         return switch (statement) {
             case Let let -> new Let(let.name(), withValues(let.value(), change));
             case Store store -> new Store(store.buffer(), store.index(), withValues(store.value(), change));
-            case Declare _,
-                    LetIndex _,
-                    Copy _,
-                    For _,
-                    Halving _,
-                    If _,
-                    Barrier _,
-                    Fence _,
-                    GridBarrier _,
-                    BlockReduce _,
-                    Elect _ -> statement;
+            case Declare _, LetIndex _, Copy _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> statement;
         };
     }
 
     private static Value withValues(Value value, UnaryOperator<Value> change) {
-        return change.apply(
-                switch (value) {
-                    case Value.Ref _, Value.Constant _, Value.OfIndex _, Value.Load _, Value.ArrivesLast _ -> value;
-                    case Value.Apply apply ->
-                        new Value.Apply(
-                                apply.operator(),
-                                apply.arguments().stream()
-                                        .map(argument -> withValues(argument, change))
-                                        .toList());
-                    case Value.Convert convert ->
-                        new Value.Convert(withValues(convert.value(), change), convert.target());
-                    case Value.Shuffle shuffle ->
-                        new Value.Shuffle(withValues(shuffle.value(), change), shuffle.mask());
-                });
+        return change.apply(value.withOperands(value.operands().stream().map(operand -> withValues(operand, change)).toList()));
     }
 
     /** Changes each index at any depth, other than the extents of loops. */
@@ -169,32 +135,20 @@ public final class Statements {
     }
 
     private static Statement withIndices(Statement statement, UnaryOperator<Index> change) {
-        Statement own = switch (statement) {
-            case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
-            case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
-            case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
-                new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
-            case If(List<Guard> guards, List<Statement> body) ->
-                new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
-            case BlockReduce reduce ->
-                new BlockReduce(
-                        reduce.running().stream()
-                                .map(part -> new Value.Load(part.buffer(), change.apply(part.index())))
-                                .toList(),
-                        reduce.combiner(),
-                        reduce.dimensions(),
-                        reduce.group());
-            case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
-                new Elect(flag, counters, change.apply(index), change.apply(count));
-            case Declare _, Let _, For _, Halving _, Barrier _, Fence _, GridBarrier _ -> statement;
-        };
-        return withValues(own, value -> switch (value) {
-            case Value.OfIndex(Index index) -> new Value.OfIndex(change.apply(index));
-            case Value.Load(Buffer buffer, Index index) -> new Value.Load(buffer, change.apply(index));
-            case Value.Shuffle(Value moved, Index mask) -> new Value.Shuffle(moved, change.apply(mask));
-            case Value.ArrivesLast(Buffer counters, Index index, Index count) ->
-                new Value.ArrivesLast(counters, change.apply(index), change.apply(count));
-            case Value.Ref _, Value.Constant _, Value.Apply _, Value.Convert _ -> value;
-        });
+        UnaryOperator<List<Value.Load>> moved = places -> places.stream().map(place -> (Value.Load) place.withIndices(change)).toList();
+        Statement own =
+                switch (statement) {
+                    case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
+                    case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
+                    case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
+                        new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
+                    case If(List<Guard> guards, List<Statement> body) -> new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
+                    case BlockReduce reduce -> new BlockReduce(moved.apply(reduce.running()), reduce.combiner(), reduce.dimensions());
+                    case BlockScan scan ->
+                        new BlockScan(moved.apply(scan.running()), moved.apply(scan.carry()), scan.combiner(), scan.dimensions(), scan.reverse());
+                    case Elect(Buffer flag, Buffer counters, Index index, Index count) -> new Elect(flag, counters, change.apply(index), change.apply(count));
+                    case Declare _, Let _, For _, Powers _, Barrier _, Fence _, GridBarrier _ -> statement;
+                };
+        return withValues(own, value -> value.withIndices(change));
     }
 }

@@ -1,11 +1,13 @@
 package dev.heddle.codegen.internal.kernel;
 
+import dev.heddle.ir.internal.Assembly;
 import dev.heddle.ir.DType;
-import dev.heddle.ir.Pointwise;
+import dev.heddle.schedule.internal.Elementary;
 import dev.heddle.ir.internal.index.Index;
 import java.util.List;
+import dev.heddle.ir.Pointwise;
 import java.util.stream.Stream;
-
+import java.util.function.UnaryOperator;
 /**
  * An expression, of a bounded depth. No value has a half-precision type: loading one gives {@code f32}, and converting
  * to one gives the rounded {@code f32}.
@@ -25,10 +27,37 @@ public sealed interface Value {
         }
     }
 
+    /** Whether all the guards hold. They are tested in order, and none is an election. */
+    record Holds(List<Guard> guards) implements Value {
+        @Override
+        public DType type() {
+            return DType.BOOL;
+        }
+    }
+
     record Load(Buffer buffer, Index index) implements Value {
         @Override
         public DType type() {
-            return buffer.type().computeType();
+            return buffer.valueType();
+        }
+    }
+
+    /** The load where the mask holds, and elsewhere 0, with no access. Neither counts as an operand. */
+    record Masked(Holds mask, Load load) implements Value {
+        @Override
+        public DType type() {
+            return load.type();
+        }
+    }
+
+    /**
+     * An index of a take, counted from the end if it is negative and then clamped. It is always the value of a {@link
+     * Statement.Let}, whose name later indices use as a variable.
+     */
+    record Position(Value index, Index extent, String take) implements Value {
+        @Override
+        public DType type() {
+            return DType.I64;
         }
     }
 
@@ -54,8 +83,35 @@ public sealed interface Value {
         }
     }
 
-    /** The value in the lane of the same warp whose number differs by the bits of {@code mask}. */
-    record Shuffle(Value value, Index mask) implements Value {
+    record Pack(Elementary.Packing step, List<Value> arguments) implements Value {
+        @Override
+        public DType type() {
+            return step.resultType();
+        }
+    }
+
+    /** A GPU runs the assembly, and a simulator its meaning. */
+    record Inline(Assembly assembly, List<Value> arguments) implements Value {
+        @Override
+        public DType type() {
+            return assembly.meaning().resultTypes().getFirst().computeType();
+        }
+    }
+
+    /** The value in another lane of the same warp. */
+    record Shuffle(Value value, Route route, Index amount) implements Value {
+        /** Which lane. Where {@code UP} or {@code DOWN} would leave the warp, it is the thread's own. */
+        public enum Route {
+            /** The one whose number differs by the bits of the amount. */
+            XOR,
+            /** That many lower. */
+            UP,
+            /** That many higher. */
+            DOWN,
+            /** The one of that number. */
+            AT
+        }
+
         @Override
         public DType type() {
             return value.type();
@@ -75,12 +131,67 @@ public sealed interface Value {
         return value.type() == target ? value : new Convert(value, target);
     }
 
+    /** The selection, left out where the condition is known. */
+    static Value where(Value condition, Value a, Value b) {
+        return condition instanceof Constant known ? (known.bits() != 0 ? a : b) : new Apply(Pointwise.WHERE, condition, a, b);
+    }
+
+    /** The test of some guards, left out where its answer is known. */
+    static Value holds(List<Guard> guards) {
+        List<Guard> open = guards.stream().filter(guard -> !guard.indices().allMatch(Index::isConstant)).toList();
+        boolean never = guards.stream()
+                .anyMatch(guard -> !open.contains(guard) && guard.condition() instanceof Guard.Less(Index a, Index b) && a.constant() >= b.constant());
+        return never || open.isEmpty() ? new Constant(DType.BOOL, never ? 0 : 1) : new Holds(open);
+    }
+
     default List<Value> operands() {
         return switch (this) {
-            case Ref _, Constant _, OfIndex _, Load _, ArrivesLast _ -> List.of();
+            case Ref _, Constant _, OfIndex _, Holds _, Load _, Masked _, ArrivesLast _ -> List.of();
+            case Position position -> List.of(position.index());
             case Apply apply -> apply.arguments();
             case Convert convert -> List.of(convert.value());
+            case Pack pack -> pack.arguments();
+            case Inline inline -> inline.arguments();
             case Shuffle shuffle -> List.of(shuffle.value());
+        };
+    }
+
+    default Value withOperands(List<Value> operands) {
+        return switch (this) {
+            case Ref _, Constant _, OfIndex _, Holds _, Load _, Masked _, ArrivesLast _ -> this;
+            case Position position -> new Position(operands.getFirst(), position.extent(), position.take());
+            case Apply apply -> new Apply(apply.operator(), operands);
+            case Convert convert -> new Convert(operands.getFirst(), convert.target());
+            case Pack pack -> new Pack(pack.step(), operands);
+            case Inline inline -> new Inline(inline.assembly(), operands);
+            case Shuffle shuffle -> new Shuffle(operands.getFirst(), shuffle.route(), shuffle.amount());
+        };
+    }
+
+    /** The indices in this value itself, leaving aside its operands. */
+    default Stream<Index> indices() {
+        return switch (this) {
+            case Ref _, Constant _, Apply _, Convert _, Pack _, Inline _ -> Stream.empty();
+            case OfIndex number -> Stream.of(number.index());
+            case Holds holds -> holds.guards().stream().flatMap(Guard::indices);
+            case Load load -> Stream.of(load.index());
+            case Masked masked -> Stream.concat(masked.mask().indices(), masked.load().indices());
+            case Position position -> Stream.of(position.extent());
+            case Shuffle shuffle -> Stream.of(shuffle.amount());
+            case ArrivesLast arrival -> Stream.of(arrival.index(), arrival.count());
+        };
+    }
+
+    default Value withIndices(UnaryOperator<Index> change) {
+        return switch (this) {
+            case Ref _, Constant _, Apply _, Convert _, Pack _, Inline _ -> this;
+            case OfIndex(Index index) -> new OfIndex(change.apply(index));
+            case Holds(List<Guard> guards) -> new Holds(guards.stream().map(guard -> guard.withIndices(change)).toList());
+            case Load(Buffer buffer, Index index) -> new Load(buffer, change.apply(index));
+            case Masked(Holds mask, Load load) -> new Masked((Holds) mask.withIndices(change), (Load) load.withIndices(change));
+            case Position(Value index, Index extent, String take) -> new Position(index, change.apply(extent), take);
+            case Shuffle(Value moved, Shuffle.Route route, Index amount) -> new Shuffle(moved, route, change.apply(amount));
+            case ArrivesLast(Buffer counters, Index index, Index count) -> new ArrivesLast(counters, change.apply(index), change.apply(count));
         };
     }
 

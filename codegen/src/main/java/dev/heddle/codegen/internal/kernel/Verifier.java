@@ -60,8 +60,10 @@ public final class Verifier {
         switch (statement) {
             case Statement.Declare declare ->
                 require(statement, scope.add(declare.buffer().name()), "declared twice");
-            case Statement.Let let ->
-                values.add(new Value.Ref(let.name(), let.value().type()));
+            case Statement.Let let -> {
+values.add(new Value.Ref(let.name(), let.value().type()));
+if (let.value() instanceof Value.Position) { scope.add(let.name()); perThread.add(let.name()); }
+}
             case Statement.LetIndex let -> {
                 scope.add(let.name());
                 if (names(Stream.of(let.value())).anyMatch(perThread::contains)) {
@@ -72,19 +74,19 @@ public final class Verifier {
                 require(statement, store.buffer().kind() != Buffer.Kind.INPUT, "inputs are read-only");
                 require(
                         statement,
-                        store.buffer().type().computeType() == store.value().type(),
+                        store.buffer().valueType() == store.value().type(),
                         "the types differ");
             }
             case Statement.Copy copy ->
                 require(statement, copy.to().type() == copy.from().type(), "the types differ");
             case Statement.For loop -> check(loop.body(), with(scope, loop.variable()), divergent);
-            case Statement.Halving loop -> check(loop.body(), with(scope, loop.variable()), divergent);
+            case Statement.Powers loop -> check(loop.body(), with(scope, loop.variable()), divergent);
             case Statement.If branch ->
                 check(
                         branch.body(),
                         scope,
                         divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
-            case Statement.Barrier _, Statement.BlockReduce _, Statement.Elect _ ->
+            case Statement.Barrier _, Statement.Collective _, Statement.Elect _ ->
                 require(statement, !divergent, "some threads of the block may not get here");
             case Statement.GridBarrier _ ->
                 require(
@@ -123,7 +125,7 @@ public final class Verifier {
         return indices.flatMap(Index::atoms).flatMap(atom -> switch (atom) {
             case Atom.Size size -> Stream.of(size.name());
             case Atom.Variable variable -> Stream.of(variable.name());
-            case Atom.Quotient _, Atom.Remainder _ -> Stream.empty();
+            case Atom.Binary _ -> Stream.empty();
         });
     }
 

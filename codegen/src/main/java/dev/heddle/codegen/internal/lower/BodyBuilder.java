@@ -1,51 +1,64 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.DType;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.internal.Axis;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
+import dev.heddle.ir.internal.Assembly;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.internal.Elementary;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.plan.Job;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-
+import dev.heddle.ir.Pointwise;
+import dev.heddle.schedule.internal.Reducer;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.Stream;
+import dev.heddle.schedule.internal.Task;
+import dev.heddle.codegen.internal.kernel.Value;
 /** Turns the steps of a task into its results, naming the values that are used twice or nest deeply. */
 final class BodyBuilder {
     /** Deeper expressions are hard to read, and backends walk them recursively. */
     private static final int MAX_DEPTH = 3;
 
-    private final UnaryOperator<String> namer;
+    /** Some values, and the statements that must come just before they are used. */
+    record Body(List<Statement> lets, List<Value> values) {
+        List<Statement> followedBy(List<Statement> uses) {
+            return Stream.concat(lets.stream(), uses.stream()).toList();
+        }
+    }
+
+    private final KernelBuilder kernel;
+    private final Job job;
     private final Coordinates at;
-    private final Function<Source.Read, Value> reader;
     private final List<Statement> lets = new ArrayList<>();
 
-    /** @param namer gives the name for a value of the stage with this name */
-    BodyBuilder(UnaryOperator<String> namer, Coordinates at, Function<Source.Read, Value> reader) {
+    private BodyBuilder(KernelBuilder kernel, Job job, Coordinates at) {
+        this.kernel = kernel;
+        this.job = job;
         this.at = at;
-        this.namer = namer;
-        this.reader = reader;
     }
 
-    /** The statements that must come before the value. */
-    List<Statement> lets() {
-        return lets;
+    /** The values of a task, which is the job's own or some part of it. */
+    static Body of(KernelBuilder kernel, Job job, Task task, Coordinates at) {
+        return new BodyBuilder(kernel, job, at).build(task);
     }
 
-    List<Value> build(Task task) {
+    private Body build(Task task) {
         List<Task.Step> steps = task.body();
         int[] uses = new int[steps.size()];
-        steps.forEach(step -> operands(step).forEach(operand -> uses[operand]++));
-        // A combiner of several values looks at each more than once.
-        boolean compared =
-                task.stage().isReduction() && task.stage().combiner().types().size() > 1;
+        steps.forEach(step -> step.operands().forEach(operand -> uses[operand]++));
+        // Any combiner but a plain one may look at a value more than once.
+        boolean compared = (task.stage().isReduction() || task.stage().isScan()) && !(task.stage().combiner() instanceof Reducer.Plain);
         task.results().forEach(result -> uses[result] += compared ? 2 : 1);
         List<Value> values = new ArrayList<>();
         for (Task.Step step : steps) {
-            Value value = value(step, values);
+            List<Value> operands = step.operands().stream().map(values::get).toList();
+            Value value =
+                    switch (step) {
+                        case Task.Fetch fetch -> fetch(fetch.source(), operands);
+                        case Task.Apply apply -> apply(apply, operands);
+                    };
             boolean inner = !task.results().contains(values.size());
             boolean trivial = value instanceof Value.Constant || value instanceof Value.Ref;
             if (!trivial && (uses[values.size()] > 1 || (inner && depth(value) >= MAX_DEPTH))) {
@@ -53,53 +66,65 @@ final class BodyBuilder {
             }
             values.add(value);
         }
-        return task.results().stream().map(values::get).toList();
+        return new Body(lets, task.results().stream().map(values::get).toList());
     }
 
-    private Value named(String label, Value value) {
-        String name = namer.apply(label);
+    private Value.Ref named(String label, Value value) {
+        String name = kernel.nameValue(label);
         lets.add(new Statement.Let(name, value));
         return new Value.Ref(name, value.type());
     }
 
-    private Value value(Task.Step step, List<Value> earlier) {
-        List<Value> operands = operands(step).stream().map(earlier::get).toList();
-        return switch (step) {
-            case Task.Fetch(Source.Read read) -> reader.apply(read);
-            case Task.Fetch(Source.Constant(DType type, long bits)) -> new Value.Constant(type.computeType(), bits);
-            case Task.Fetch(Source.Size(DType type, Index extent)) -> Value.convert(new Value.OfIndex(extent), type);
-            case Task.Fetch(Source.Coordinate(Axis axis)) -> new Value.OfIndex(at.along(axis));
-            case Task.Cast cast -> Value.convert(operands.getFirst(), cast.of().dtype());
-            case Task.Apply apply ->
-                apply.operator() == Pointwise.COPY
-                        ? operands.getFirst()
-                        : Value.convert(
-                                new Value.Apply(apply.operator(), operands),
-                                apply.of().dtype());
+    private Value fetch(Source source, List<Value> operands) {
+        return switch (source) {
+            case Source.Read read -> masked(kernel.read(job, read, at), at.inside(read.at()));
+            case Source.Constant(DType type, long bits) -> new Value.Constant(type.computeType(), bits);
+            case Source.Size(DType type, Index extent) -> Value.convert(new Value.OfIndex(extent), type);
+            case Source.Coordinate(Axis axis) -> new Value.OfIndex(at.along(axis));
+            case Source.Within(Axis.Window window) -> Value.holds(at.inside(window).toList());
+            case Source.Position position -> position(position.axis(), operands.getFirst());
         };
     }
 
-    private static List<Integer> operands(Task.Step step) {
-        return switch (step) {
-            case Task.Fetch _ -> List.of();
-            case Task.Apply apply -> apply.operands();
-            case Task.Cast cast -> List.of(cast.operand());
+    private static Value masked(Value value, Value mask) {
+        return value instanceof Value.Load load && mask instanceof Value.Holds holds
+                ? new Value.Masked(holds, load)
+                : value instanceof Value.Load ? Value.where(mask, value, new Value.Constant(value.type(), 0)) : value;
+    }
+
+    /** Outside a window the index means nothing, and must not be reported as out of range. */
+    private Value position(Axis.Gathered axis, Value index) {
+        Value inside = Value.where(at.inside(axis.at()), index, new Value.Constant(index.type(), 0));
+        Index extent = kernel.indices.extent(axis);
+        Value.Ref position = named(axis.take() + "_at", new Value.Position(inside, extent, axis.take()));
+        at.gather(axis, Index.of(new Atom.Variable(position.name(), extent)));
+        return position;
+    }
+
+    private static Value apply(Task.Apply apply, List<Value> operands) {
+        DType type = apply.of().dtype();
+        return switch (apply.function()) {
+            case Elementary.Point(Pointwise operator) -> Value.convert(new Value.Apply(operator, operands), type);
+            case Elementary.Convert _ -> Value.convert(operands.getFirst(), type);
+            case Elementary.Move _ -> operands.getLast();
+            case Elementary.Choose _ -> Value.where(operands.getFirst(), operands.get(1), operands.getLast());
+            case Elementary.Inline(Assembly assembly) -> new Value.Inline(assembly, operands);
+            case Elementary.Packing step -> {
+                List<Value> arguments = new ArrayList<>(operands);
+                arguments.set(0, Value.convert(operands.getFirst(), step == Elementary.Packing.DECODE ? DType.I32 : DType.F32));
+                yield Value.convert(new Value.Pack(step, List.copyOf(arguments)), type);
+            }
         };
     }
 
     private static String label(Task.Step step) {
         return switch (step) {
-            case Task.Fetch(Source source) ->
-                source instanceof Source.Read read ? read.producer() + "_value" : "number";
+            case Task.Fetch fetch -> fetch.source() instanceof Source.Read read ? read.producer() + "_value" : "number";
             case Task.Apply apply -> apply.of().name();
-            case Task.Cast cast -> cast.of().name();
         };
     }
 
     private static int depth(Value value) {
-        return value.operands().stream()
-                .mapToInt(operand -> 1 + depth(operand))
-                .max()
-                .orElse(0);
+        return value.operands().stream().mapToInt(operand -> 1 + depth(operand)).max().orElse(0);
     }
 }

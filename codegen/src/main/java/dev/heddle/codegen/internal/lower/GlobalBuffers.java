@@ -1,74 +1,120 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.ir.Signature;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.Schedule;
-import dev.heddle.schedule.internal.Axis;
-import dev.heddle.schedule.internal.Computation;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.internal.plan.KernelPlan;
 import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.ir.DType;
 import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import dev.heddle.schedule.internal.plan.Job;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import dev.heddle.ir.Layout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import dev.heddle.ir.internal.Names;
+import java.util.Optional;
+import java.util.OptionalLong;
+import dev.heddle.schedule.Schedule;
 import java.util.Set;
-import java.util.stream.IntStream;
-
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.ir.internal.Strides;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Tiles;
+import java.util.TreeMap;
 /** The names and the global memory that a program's kernels have in common. */
 public final class GlobalBuffers {
+    /** Where one of the values of a stage's elements is kept. */
+    record Stored(Buffer buffer, Addressing addressing) {}
+
     private final Signature signature;
     private final Set<String> names;
-    private final Map<String, List<Buffer>> byStage = new HashMap<>();
+    private final Map<String, Map<Integer, Stored>> byStage = new HashMap<>();
     private final List<Buffer> scratch = new ArrayList<>();
     private final Map<TensorView, Buffer> inputs = new LinkedHashMap<>();
     private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
+    private final Map<String, Long> strideSizes = new LinkedHashMap<>();
+    private final List<String> facts = new ArrayList<>();
 
     public GlobalBuffers(Schedule schedule, Signature signature, List<KernelPlan> plans) {
         this.signature = signature;
         this.names = schedule.stages().names();
         names.addAll(schedule.fusion().symbols());
-        plans.forEach(plan -> plan.jobs().forEach(job -> names.add(job.name())));
+        Map<String, Job> jobs = new LinkedHashMap<>();
+        plans.forEach(plan -> plan.jobs().forEach(job -> jobs.put(job.name(), job)));
+        names.addAll(jobs.keySet());
         for (StageState stage : schedule.stages().all()) {
             if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
-                inputs.put(input, publish(stage, Buffer.Kind.INPUT, "an input").getFirst());
+                inputs.put(input, addTensor(stage, 0, input, Buffer.Kind.INPUT));
             }
-            stage.output()
-                    .ifPresent(output -> outputs.put(
-                            output,
-                            publish(stage, Buffer.Kind.OUTPUT, "an output").getFirst()));
+            stage.outputs().forEach((part, output) -> outputs.put(output, addTensor(stage, part, output, Buffer.Kind.OUTPUT)));
         }
-        for (KernelPlan plan : plans) {
-            plan.jobs().stream()
-                    .filter(job -> job.published() && job.stage().output().isEmpty())
-                    .forEach(job -> scratch.addAll(publish(job.stage(), Buffer.Kind.SCRATCH, "other blocks read it")));
+        for (Job reader : jobs.values()) {
+            for (Source.Read read : reader.task().reads()) {
+                Job producer = jobs.get(read.producer());
+                if (producer != null && !producer.isAtHomeFor(reader)) {
+                    of(producer.name()).computeIfAbsent(read.part(), part -> addScratch(producer.stage(), part));
+                }
+            }
         }
     }
 
-    private List<Buffer> publish(StageState stage, Buffer.Kind kind, String reason) {
-        long size = Index.product(
-                        stage.domain().own().stream().map(Axis::extent).toList())
-                .evaluate(signature::size);
-        List<Buffer> parts = IntStream.range(0, stage.types().size())
-                .mapToObj(part ->
-                        Buffer.of(partName(stage.name(), part), stage.types().get(part), kind, size, reason))
-                .toList();
-        byStage.put(stage.name(), parts);
-        return parts;
+    private Buffer addTensor(StageState stage, int part, TensorView tensor, Buffer.Kind kind) {
+        long[] shape = signature.shape(tensor);
+        Optional<Strides> strides = signature.strides(tensor).filter(_ -> kind == Buffer.Kind.INPUT);
+        long size = tensor.layout() == Layout.TILED
+                ? new Tiles(shape).length(tensor.dtype())
+                : strides.map(view -> view.highest(shape) + 1).orElseGet(() -> elements(stage));
+        String name = part == 0 ? stage.name() : tensor.name();
+        Buffer buffer = kind == Buffer.Kind.INPUT
+                ? new Buffer(name, tensor.dtype(), kind, size, OptionalLong.empty(), false, "an input", "the padding of the tiles of `" + name + "`")
+                : Buffer.of(name, tensor.dtype(), kind, size, "an output");
+        List<Addressing> parts = tensor.dtype() == DType.BFP8
+                ? List.of(Addressing.Tiled.BFP8_BYTE, Addressing.Tiled.BFP8_EXPONENT)
+                : List.of(tensor.layout() == Layout.TILED ? Addressing.Tiled.ELEMENT : strides.map(view -> strided(name, view)).orElse(new Addressing.RowMajor()));
+        IntStream.range(0, parts.size()).forEach(i -> of(stage.name()).put(part + i, new Stored(buffer, parts.get(i))));
+        return buffer;
     }
 
-    /** The name for one value of an element. A second one is the position that a search carries along. */
+    /** Kernels take strides as arguments, and are specialised on their signs and on those that are 0 or 1. */
+    private Addressing strided(String input, Strides view) {
+        Index offset = view.offset() == 0 ? Index.ZERO : argument("offset(" + input + ")", view.offset());
+        List<Index> steps = new ArrayList<>();
+        for (long step : view.steps()) {
+            String name = "stride(" + input + ", " + steps.size() + ")";
+            steps.add(Math.abs(step) <= 1 ? Index.of(step) : argument(name, Math.abs(step)).times(Long.signum(step)));
+        }
+        facts.add(input + " has the strides " + steps + " from " + offset);
+        return new Addressing.Strided(offset, steps);
+    }
+
+    private Index argument(String name, long value) {
+        strideSizes.put(name, value);
+        return Index.size(name);
+    }
+
+    private Stored addScratch(StageState stage, int part) {
+        String name = stage.isOutput() ? claim(stage.name() + "_" + part) : partName(stage.name(), part);
+        Buffer buffer = Buffer.of(name, stage.types().get(part), Buffer.Kind.SCRATCH, elements(stage), "other blocks read it");
+        return new Stored(add(buffer), new Addressing.RowMajor());
+    }
+
+    private long elements(StageState stage) {
+        return Index.product(stage.domain().own().stream().map(Axis::extent).toList()).evaluate(signature::size);
+    }
+
+    /** The name for one value of an element. */
     String partName(String name, int part) {
-        return part == 0 ? name : claim(name + "_at");
+        return part == 0 ? name : claim(name + "_" + part);
     }
 
-    /** The row-major buffers of an input, or of a published stage. */
-    List<Buffer> of(String stage) {
-        return Objects.requireNonNull(byStage.get(stage), stage);
+    /** For an input or a stage, where each value that is in global memory lies, by its position in an element. */
+    Map<Integer, Stored> of(String stage) {
+        return byStage.computeIfAbsent(stage, _ -> new TreeMap<>());
     }
 
     /** Records a buffer of one kernel's own, if the host has to provide it. */
@@ -89,6 +135,16 @@ public final class GlobalBuffers {
 
     Set<String> names() {
         return Set.copyOf(names);
+    }
+
+    /** The offsets and strides that kernels take as arguments. */
+    Map<String, Long> strideSizes() {
+        return strideSizes;
+    }
+
+    /** What kernels assume about the strides of the inputs. */
+    List<String> facts() {
+        return facts;
     }
 
     public Map<TensorView, Buffer> inputs() {

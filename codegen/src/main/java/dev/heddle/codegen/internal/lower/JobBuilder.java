@@ -1,37 +1,36 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.codegen.internal.kernel.Combining;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Alignment;
-import dev.heddle.schedule.internal.Combiner;
-import dev.heddle.schedule.internal.Computation;
+import java.util.ArrayList;
+import dev.heddle.codegen.internal.kernel.Combining;
+import dev.heddle.schedule.internal.plan.Edge;
+import java.util.function.Function;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import dev.heddle.schedule.internal.plan.Job;
+import java.util.LinkedHashMap;
+import java.util.List;
 import dev.heddle.schedule.internal.Loop;
+import java.util.Map;
+import java.util.Optional;
+import dev.heddle.schedule.internal.Reducer;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.internal.plan.Edge;
-import dev.heddle.schedule.internal.plan.Job;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import dev.heddle.codegen.internal.kernel.Statement;
 import java.util.stream.Stream;
-
-/** The statements of one job: each trip, and for a reduction what comes before and after its loops. */
+import java.util.function.Supplier;
+import dev.heddle.schedule.internal.Task;
+import dev.heddle.codegen.internal.kernel.Value;
+/** The statements of one job: each trip, what comes before and after its loops, and where its elements go. */
 final class JobBuilder {
-    private static final int WARP = 32;
-
     final Job job;
-    private final KernelBuilder kernel;
-    private final StageState stage;
-    private final Predicates predicates;
-    private final Optional<LocalValues> home;
-    private final Optional<LocalValues> accumulator;
+    final KernelBuilder kernel;
+    final StageState stage;
+    final Predicates predicates;
+    final Optional<LocalValues> home;
+    private final Optional<Accumulating> accumulating;
 
     JobBuilder(KernelBuilder kernel, Job job, Predicates predicates) {
         this.kernel = kernel;
@@ -39,18 +38,19 @@ final class JobBuilder {
         this.stage = job.stage();
         this.predicates = predicates;
         this.home = job.home()
-                .map(place -> new LocalValues(
-                        job.published() ? name("_local") : job.name(), stage.types(), job, place, kernel));
-        // A result that stays in registers, and needs no rounding, can add up where it will be read.
-        this.accumulator = job.accumulator()
-                .map(place -> home.filter(local -> local.isInRegisters()
-                                && stage.types().equals(stage.combiner().types()))
-                        .orElseGet(() ->
-                                new LocalValues(name("_acc"), stage.combiner().types(), job, place, kernel)));
+                .map(place -> new LocalValues(job.published() ? name("_local") : job.name(), stage.types(), job, place, kernel));
+        this.accumulating = job.accumulator()
+                .<Accumulating>map(place -> new ReductionBuilder(this, place))
+                .or(() -> job.scan().map(homes -> new ScanBuilder(this, homes)));
     }
 
     private String name(String suffix) {
         return kernel.globals.claim(job.name() + suffix);
+    }
+
+    /** Room for the values of the job's combiner. */
+    LocalValues running(String suffix, Home place) {
+        return new LocalValues(name(suffix), stage.combiner().types(), job, place, kernel);
     }
 
     /** How another job of this kernel reads an element from its home. */
@@ -61,121 +61,88 @@ final class JobBuilder {
 
     /** What comes just before the job's loop at this depth. */
     List<Statement> before(int depth) {
-        List<Statement> statements = Stream.concat(home.stream(), accumulator.stream())
+        Stream<Statement> declarations = Stream.concat(home.stream(), accumulating.stream().flatMap(Accumulating::locals))
                 .distinct()
-                .flatMap(local -> local.declarationsAt(depth))
-                .collect(Collectors.toCollection(ArrayList::new));
-        if (accumulatesFrom(depth)) {
-            Combiner combiner = stage.combiner();
-            List<Value.Constant> identity = IntStream.range(0, combiner.types().size())
-                    .mapToObj(part -> new Value.Constant(
-                            combiner.types().get(part), combiner.identity().get(part)))
-                    .toList();
-            // Not under the bounds guard: a thread with no element still joins the reduction, with the identity.
-            statements.addAll(forEachElement(
-                    at -> Statement.guarded(predicates.blocks(), Statement.stores(running(at), identity))));
-        }
-        return statements;
+                .flatMap(local -> local.declarationsAt(depth));
+        return Stream.concat(declarations, accumulating.stream().flatMap(running -> running.before(depth).stream())).toList();
     }
 
     List<Statement> trip() {
-        if (job.task().body().isEmpty()) {
+        Task task = job.task();
+        if (task.body().isEmpty()) {
             return List.of();
         }
         Coordinates at = Coordinates.ofTrip(stage, kernel.indices);
-        BodyBuilder body = new BodyBuilder(kernel::nameValue, at, read -> kernel.read(job, read, at));
-        List<Value> values = body.build(job.task());
-        List<Statement> statements = new ArrayList<>(body.lets());
-        if (stage.computation() instanceof Computation.Reduce reduce) {
-            statements.addAll(
-                    reduce.ofProducts()
-                            ? addProduct(running(at).getFirst(), values)
-                            : Combining.into(running(at), reduce.combiner(), values, kernel.globals::claim));
-            return Statement.guarded(predicates.trip(at, Coordinates.ofElement(stage, kernel.indices)), statements);
+        if (accumulating.isPresent()) {
+            return accumulating.get().trip(at, BodyBuilder.of(kernel, job, task, at));
         }
-        statements.addAll(Statement.stores(home.isPresent() ? element(at) : published(at), values));
-        return home.isPresent()
-                ? thenPublish(Statement.guarded(predicates.element(at), statements), at, element(at))
-                : Statement.guarded(predicates.publication(at), statements);
-    }
-
-    /** The language lets matmul fuse its multiply and add. It always does, so no schedule changes that. */
-    private static List<Statement> addProduct(Value.Load sum, List<Value> factors) {
-        Value a = factors.getFirst();
-        Value b = factors.getLast();
-        return List.of(Statement.store(
-                sum,
-                sum.type().isFloat()
-                        ? new Value.Apply(Pointwise.FMA, a, b, sum)
-                        : new Value.Apply(Pointwise.ADD, sum, new Value.Apply(Pointwise.MUL, a, b))));
+        if (home.isEmpty()) {
+            return publish(at, parts -> BodyBuilder.of(kernel, job, task.giving(parts), at));
+        }
+        List<Value.Load> element = home.get().at(at::along);
+        BodyBuilder.Body body = BodyBuilder.of(kernel, job, task, at);
+        List<Statement> statements = new ArrayList<>(Statement.guarded(predicates.element(at), body.followedBy(Statement.stores(element, body.values()))));
+        statements.addAll(publish(at, element));
+        return statements;
     }
 
     /** What comes just after the job's loop at this depth. */
     List<Statement> after(int depth) {
-        if (!accumulatesFrom(depth)) {
-            return List.of();
-        }
-        return forEachElement(at -> {
-            List<Value.Load> running = running(at);
-            int dropped = running.size() - stage.types().size();
-            List<Value> results = IntStream.range(0, stage.types().size())
-                    .mapToObj(part -> Value.convert(
-                            running.get(dropped + part), stage.types().get(part)))
-                    .toList();
-            List<Statement> statements =
-                    new ArrayList<>(Statement.guarded(predicates.blocks(), acrossThreads(running)));
-            if (home.isPresent() && !home.equals(accumulator)) {
-                statements.addAll(Statement.guarded(predicates.element(at), Statement.stores(element(at), results)));
-            }
-            return thenPublish(statements, at, results);
-        });
+        return accumulating.map(running -> running.after(depth)).orElse(List.of());
     }
 
-    private List<Statement> thenPublish(List<Statement> first, Coordinates at, List<? extends Value> values) {
-        List<Statement> statements = new ArrayList<>(first);
-        if (job.published()) {
-            statements.addAll(Statement.guarded(predicates.publication(at), Statement.stores(published(at), values)));
-        }
+    /** Rounds a running result to the stage's types, and writes it wherever the element is wanted. */
+    List<Statement> finish(Coordinates at, List<Value.Load> running) {
+        List<Value> results = IntStream.range(0, stage.types().size()).mapToObj(part -> Value.convert(running.get(part), stage.types().get(part))).toList();
+        List<Statement> statements = new ArrayList<>();
+        home.map(local -> local.at(at::along))
+                .filter(element -> !element.equals(running))
+                .ifPresent(element -> statements.addAll(Statement.guarded(predicates.element(at), Statement.stores(element, results))));
+        statements.addAll(publish(at, results));
         return statements;
     }
 
-    private List<Statement> acrossThreads(List<Value.Load> running) {
-        List<ParallelType> launched = kernel.geometry.launchedThreads();
-        List<ParallelType> reduced = launched.stream()
-                .filter(dimension ->
-                        stage.boundTo(dimension).filter(stage::reduces).isPresent())
-                .toList();
-        if (reduced.isEmpty()) {
-            return List.of();
-        }
-        int count = (int) kernel.geometry.count(reduced).constant();
-        // Rows that are whole warps are folded a warp at a time, which is what shuffles can do.
-        int group = count % WARP == 0 && launched.subList(0, reduced.size()).equals(reduced) ? WARP : count;
-        return List.of(new Statement.BlockReduce(running, stage.combiner(), reduced, group));
+    private List<Statement> publish(Coordinates at, List<? extends Value> values) {
+        return publish(at, parts -> new BodyBuilder.Body(List.of(), parts.stream().<Value>map(values::get).toList()));
     }
 
-    private List<Statement> forEachElement(Function<Coordinates, List<Statement>> body) {
-        Supplier<List<Statement>> nest = () -> body.apply(Coordinates.ofElement(stage, kernel.indices));
-        for (Loop loop : job.accumulator().orElseThrow().slots().reversed()) {
+    /** Writes the values that belong in global memory. Those that fewer threads write are worked out apart. */
+    private List<Statement> publish(Coordinates at, Function<List<Integer>, BodyBuilder.Body> values) {
+        List<Index> coordinates = stage.domain().own().stream().map(at::along).toList();
+        Map<List<Guard>, List<Integer>> byWriter = new LinkedHashMap<>();
+        kernel.globals.of(job.name()).forEach((part, stored) ->
+                byWriter.computeIfAbsent(stored.addressing().writer(coordinates), _ -> new ArrayList<>()).add(part));
+        List<Statement> statements = new ArrayList<>();
+        byWriter.forEach((writer, parts) -> {
+            BodyBuilder.Body body = values.apply(parts);
+            List<Value.Load> places = parts.stream().map(part -> kernel.published(stage, part, coordinates)).toList();
+            statements.addAll(Statement.guarded(
+                    Stream.concat(predicates.publication(at).stream(), writer.stream()).distinct().toList(),
+                    body.followedBy(Statement.stores(places, body.values()))));
+        });
+        return statements;
+    }
+
+    /** Sets running results to the identity. It is not under a bound: a thread with no element still joins in. */
+    List<Statement> reset(List<Value.Load> running) {
+        Reducer combiner = stage.combiner();
+        List<Value.Constant> identity = IntStream.range(0, running.size())
+                .mapToObj(part -> new Value.Constant(combiner.types().get(part), combiner.identity().get(part)))
+                .toList();
+        return Statement.guarded(predicates.blocks(), Statement.stores(running, identity));
+    }
+
+    List<Statement> combine(List<Value.Load> target, List<? extends Value> earlier, List<? extends Value> later) {
+        return Combining.into(target, stage.combiner(), earlier, later, kernel.globals::claim);
+    }
+
+    /** Runs statements for each slot of a home. */
+    List<Statement> forEachSlot(Home place, Supplier<List<Statement>> body) {
+        Supplier<List<Statement>> nest = body;
+        for (Loop loop : place.slots().reversed()) {
             Supplier<List<Statement>> inner = nest;
             nest = () -> kernel.indices.around(loop, inner);
         }
         return nest.get();
-    }
-
-    private boolean accumulatesFrom(int depth) {
-        return job.accumulator().filter(place -> place.depth() == depth).isPresent();
-    }
-
-    private List<Value.Load> running(Coordinates at) {
-        return accumulator.orElseThrow().at(at::along);
-    }
-
-    private List<Value.Load> element(Coordinates at) {
-        return home.orElseThrow().at(at::along);
-    }
-
-    private List<Value.Load> published(Coordinates at) {
-        return kernel.published(stage, stage.domain().own(), at);
     }
 }

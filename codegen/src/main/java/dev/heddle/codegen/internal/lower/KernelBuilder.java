@@ -76,16 +76,17 @@ public final class KernelBuilder {
             body.addAll(elections.starting(phase));
             body.addAll(nests(nests, 0));
         });
-        Map<String, Long> sizes = new LinkedHashMap<>(signature.sizes());
+        Map<String, Long> sizes = new LinkedHashMap<>(signature.allSizes());
+sizes.putAll(globals.strideSizes());
         ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
         List<Value.Ref> scalars = fusion.inputs().stream()
                 .filter(TensorView::isScalar)
                 .map(KernelBuilder::scalar)
                 .toList();
-        Stream<String> empty = signature.sizes().keySet().stream()
+        Stream<String> empty = signature.allSizes().keySet().stream()
                 .filter(symbol -> signature.size(symbol) == 0)
                 .map(symbol -> symbol + " == 0");
-        List<String> facts = Stream.concat(empty, indices.facts().stream()).toList();
+        List<String> facts = Stream.of(empty, indices.facts().stream(), globals.facts().stream()).flatMap(some -> some).toList();
         boolean wide = Statements.all(body)
                 .flatMap(Statements::indices)
                 .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
@@ -115,20 +116,16 @@ public final class KernelBuilder {
         StageState producer = Objects.requireNonNull(stages.get(read.producer()));
         return producer.computation() instanceof Computation.Input(TensorView input) && input.isScalar()
                 ? scalar(input)
-                : published(producer, read.at(), at).get(read.part());
+                : published(producer, read.part(), read.at().stream().map(at::along).toList());
     }
 
-    /** The element of a stage's row-major buffers whose coordinates are those along {@code axes}. */
-    List<Value.Load> published(StageState stage, List<Axis> axes, Coordinates at) {
-        Index address = Index.rowMajor(
-                axes.stream().map(at::along).toList(),
-                stage.domain().own().stream().map(indices::extent).toList());
-        return globals.of(stage.name()).stream()
-                .map(buffer -> new Value.Load(buffer, address))
-                .toList();
-    }
+    /** One value of the element at these coordinates, in global memory. */
+Value.Load published(StageState stage, int part, List<Index> coordinates) {
+GlobalBuffers.Stored stored = Objects.requireNonNull(globals.of(stage.name()).get(part), stage.name());
+return new Value.Load(stored.buffer(), stored.addressing().address(coordinates, stage.domain().own().stream().map(indices::extent).toList()));
+}
 
-    String nameValue(String label) {
+String nameValue(String label) {
         return unusedNames.remove(label) ? label : globals.claim(label);
     }
 

@@ -41,10 +41,7 @@ final class LocalValues {
                 .filter(dimension -> job.stage().boundTo(dimension).isPresent()
                         || job.replicated().contains(dimension))
                 .toList();
-        long size = LongStream.concat(
-                        copies.stream().mapToLong(geometry::size),
-                        home.slots().stream()
-                                .mapToLong(loop -> loop.axis().extent().evaluate(kernel.signature::size)))
+        long size = LongStream.concat(copies.stream().mapToLong(geometry::size), LongStream.of(home.elements(kernel.signature)))
                 .reduce(home.kind() == Home.Kind.THREAD_SCRATCH ? geometry.threads() : 1, Math::multiplyExact);
         long offset = home.offset();
         for (DType type : types) {
@@ -89,7 +86,11 @@ final class LocalValues {
 
     /** The values of the element that has these coordinates along the writer's loop axes. */
     List<Value.Load> at(Function<Axis, Index> coordinate) {
-        List<Index> position = new ArrayList<>();
+Index address = home.swizzled().map(swizzled -> swizzled.address(coordinate)).orElseGet(() -> bySlots(coordinate));
+return buffers.stream().map(buffer -> new Value.Load(buffer, address)).toList();
+}
+
+private Index bySlots(Function<Axis, Index> coordinate) { List<Index> position = new ArrayList<>();
         List<Index> extents = new ArrayList<>();
         for (ParallelType dimension : copies) {
             position.add(job.stage()
@@ -106,7 +107,6 @@ final class LocalValues {
             position.add(geometry.linearIndex(ParallelType.THREADS));
             extents.add(Index.of(geometry.threads()));
         }
-        Index address = Index.rowMajor(position, extents);
-        return buffers.stream().map(buffer -> new Value.Load(buffer, address)).toList();
+        return Index.rowMajor(position, extents);
     }
 }

@@ -1,5 +1,8 @@
 package dev.heddle.codegen.internal.lower;
 
+import java.util.HashSet;
+import dev.heddle.schedule.internal.plan.Home;
+import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Atom;
@@ -22,22 +25,20 @@ final class LoopIndices {
     private final GlobalBuffers globals;
     private final Map<Integer, Atom.Variable> variables = new HashMap<>();
 
-    /** Extents that size a block or an array on the chip, and so have to be numbers. */
+    /** The loops that a reversed scan runs in. */
+private final Set<Integer> descending = new HashSet<>();
+
+/** Extents that size a block or an array on the chip, and so have to be numbers. */
     private final Map<Index, Index> pinned = new LinkedHashMap<>();
 
     LoopIndices(KernelPlan plan, GlobalBuffers globals, Signature signature) {
         this.geometry = plan.geometry();
         this.globals = globals;
         for (Job job : plan.jobs()) {
-            Stream<Loop> onChip = Stream.concat(job.home().stream(), job.accumulator().stream())
-                    .filter(home -> home.kind().isOnChip())
-                    .flatMap(home -> home.slots().stream());
-            Stream.concat(
-                            onChip,
-                            job.stage().loops().stream()
-                                    .filter(loop -> loop.binding().isThread()))
-                    .map(loop -> loop.axis().extent())
-                    .filter(extent -> !extent.isConstant())
+            job.scan().filter(_ -> job.stage().scan().reverse()).ifPresent(scan -> scan.loops().serial().forEach(loop -> descending.add(loop.id())));
+Stream<Axis> onChip = job.homes().filter(home -> home.kind().isOnChip()).flatMap(Home::axes);
+Stream.concat(onChip, job.stage().loops().stream().filter(loop -> loop.binding().isThread()).map(Loop::axis)).map(Axis::extent)
+.filter(extent -> !extent.isConstant())
                     .forEach(extent -> pinned.put(extent, Index.of(extent.evaluate(signature::size))));
         }
     }
@@ -56,7 +57,7 @@ final class LoopIndices {
     List<Statement> around(Loop loop, Supplier<List<Statement>> body) {
         return loop.binding().isParallel() || extent(loop.axis()).equals(Index.ONE)
                 ? body.get()
-                : Statement.repeated(variable(loop), loop.binding(), body.get());
+                : Statement.repeated(variable(loop), loop.binding(), descending.contains(loop.id()), body.get());
     }
 
     private Atom.Variable variable(Loop loop) {

@@ -1,5 +1,7 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
@@ -55,9 +57,8 @@ final class BarrierInsertion {
             }
             Statements.values(statement).forEach(value -> {
                 if (value instanceof Value.Ref ref && named.contains(ref.name())) {
-                    awaited.add(ref.name());
-                }
-            });
+                    awaited.add(ref.name()); } });
+Statements.indices(statement).flatMap(Index::atoms).forEach(atom -> { if (atom instanceof Atom.Variable position && named.contains(position.name())) { awaited.add(position.name()); } });
         }
         return units.reversed().stream().map(List::reversed).toList();
     }

@@ -1,5 +1,6 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
@@ -42,9 +43,9 @@ final class GuardElision {
         return Statements.all(body)
                 .allMatch(statement -> Stream.concat(Statements.reads(statement), Statements.writes(statement))
                                 .allMatch(buffer -> memories.contains(buffer.kind()))
-                        && !(statement instanceof Statement.BlockReduce)
+                        && !(statement instanceof Statement.Collective) && !(statement instanceof Statement.Let(String _, Value.Position _))
                         && Statements.accesses(statement)
-                                .allMatch(access -> access.index()
+                                .allMatch(access -> access.index().isMonotone() && access.index()
                                         .isProvablyBelow(
                                                 Index.of(access.buffer().size()))));
     }

@@ -76,8 +76,7 @@ final class IndexNaming {
     private static Atom replace(Atom atom, Index position, Index name) {
         return switch (atom) {
             case Atom.Size _, Atom.Variable _ -> atom;
-            case Atom.Quotient(Index a, Index b) -> new Atom.Quotient(replace(a, position, name), b);
-            case Atom.Remainder(Index a, Index b) -> new Atom.Remainder(replace(a, position, name), b);
-        };
+            case Atom.Binary binary -> binary.with(replace(binary.left(), position, name), binary.right());
+};
     }
 }

@@ -20,7 +20,7 @@ final class RegisterUnrolling {
                     && loop.variable().extent().isConstant()
                     && indexesRegisters(loop)
                     && loop.variable().extent().constant() <= MAX_COPIES / copies(loop.body())) {
-                return List.of(new Statement.For(loop.variable(), ParallelType.Unroll, loop.body()));
+                return List.of(new Statement.For(loop.variable(), ParallelType.Unroll, loop.descending(), loop.body()));
             }
             return List.of(statement);
         }));

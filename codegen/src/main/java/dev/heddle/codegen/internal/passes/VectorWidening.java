@@ -71,6 +71,7 @@ final class VectorWidening {
         private final Atom.Variable lane;
         private final AlignedRuns runs;
         private final Set<Buffer> readAndWritten;
+private final Set<String> positions;
         private final List<Statement> declarations = new ArrayList<>();
         private final List<Statement> loads = new ArrayList<>();
         private final List<Statement> stores = new ArrayList<>();
@@ -81,6 +82,7 @@ final class VectorWidening {
             Index extent = loop.variable().extent();
             lane = new Atom.Variable(loop.variable().name(), Index.of(width));
             runs = new AlignedRuns(kernel, lane);
+positions = Statements.positions(loop.body());
             readAndWritten = Statements.all(loop.body())
                     .flatMap(Statements::writes)
                     .collect(Collectors.toCollection(HashSet::new));
@@ -93,9 +95,9 @@ final class VectorWidening {
                     widen(Statements.withIndices(loop.body(), index -> index.substitute(cut)), List.of());
             List<Statement> all = new ArrayList<>(declarations);
             all.addAll(loads);
-            all.add(new Statement.For(lane, ParallelType.Unroll, body));
+            all.add(new Statement.For(lane, ParallelType.Unroll, loop.descending(), body));
             all.addAll(stores);
-            result = Statement.repeated(run, ParallelType.Unroll, all);
+            result = Statement.repeated(run, ParallelType.Unroll, loop.descending(), all);
         }
 
         private List<Statement> widen(List<Statement> statements, List<Guard> guards) {
@@ -143,7 +145,7 @@ final class VectorWidening {
             return buffer.kind().isGlobal()
                     && buffer.kind() != Buffer.Kind.EXCHANGE
                     && !readAndWritten.contains(buffer)
-                    && runs.isRun(index);
+                    && index.atoms().noneMatch(atom -> atom instanceof Atom.Variable variable && positions.contains(variable.name())) && runs.isRun(index);
         }
 
         private Buffer stage(Buffer buffer) {

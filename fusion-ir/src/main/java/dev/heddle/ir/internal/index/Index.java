@@ -107,7 +107,13 @@ public final class Index {
         return Division.remainder(this, divisor);
     }
 
-    public Index ceilDiv(long divisor) {
+    /** The exclusive or of two values of zero or more. */
+public Index xor(Index other) {
+if (isConstant() && other.isConstant()) { return of(constant() ^ other.constant()); }
+return equals(ZERO) ? other : other.equals(ZERO) ? this : of(new Atom.Xor(this, other));
+}
+
+public Index ceilDiv(long divisor) {
         return plus(divisor - 1).div(of(divisor));
     }
 
@@ -116,7 +122,12 @@ public final class Index {
         return Ranges.isBelow(this, limit);
     }
 
-    public boolean isConstant() {
+    /** Whether nothing in it is subtracted, at any depth. It is then never negative, even on a trip that is not real. */
+public boolean isMonotone() {
+return Ranges.hasNoNegativeTerm(this) && atoms().allMatch(atom -> !(atom instanceof Atom.Binary binary) || Ranges.hasNoNegativeTerm(binary.left()));
+}
+
+public boolean isConstant() {
         return terms.stream().allMatch(term -> term.factors().isEmpty());
     }
 
@@ -127,14 +138,12 @@ public final class Index {
                 : 0;
     }
 
-    /** Every atom, with those inside quotients and remainders before them. */
+    /** Every atom, each after those inside it. */
     public Stream<Atom> atoms() {
         return terms.stream().flatMap(term -> term.factors().stream()).flatMap(atom -> switch (atom) {
             case Atom.Size _, Atom.Variable _ -> Stream.of(atom);
-            case Atom.Quotient(Index a, Index b) -> Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
-            case Atom.Remainder(Index a, Index b) ->
-                Stream.concat(Stream.concat(a.atoms(), b.atoms()), Stream.of(atom));
-        });
+            case Atom.Binary binary -> Stream.of(binary.left().atoms(), binary.right().atoms(), Stream.of(atom)).flatMap(atoms -> atoms);
+});
     }
 
     public boolean uses(Atom atom) {
@@ -166,6 +175,7 @@ public final class Index {
             case Atom.Size _, Atom.Variable _ -> of(atom);
             case Atom.Quotient(Index a, Index b) -> a.substitute(replacements).div(b.substitute(replacements));
             case Atom.Remainder(Index a, Index b) -> a.substitute(replacements).mod(b.substitute(replacements));
+case Atom.Xor(Index a, Index b) -> a.substitute(replacements).xor(b.substitute(replacements));
         };
     }
 
@@ -178,9 +188,8 @@ public final class Index {
                 long factor = switch (atom) {
                     case Atom.Size size -> values.applyAsLong(size.name());
                     case Atom.Variable variable -> values.applyAsLong(variable.name());
-                    case Atom.Quotient(Index a, Index b) -> a.evaluate(values) / b.evaluate(values);
-                    case Atom.Remainder(Index a, Index b) -> a.evaluate(values) % b.evaluate(values);
-                };
+                    case Atom.Binary binary -> binary.evaluate(binary.left().evaluate(values), binary.right().evaluate(values));
+};
                 product = Math.multiplyExact(product, factor);
             }
             total = Math.addExact(total, product);

@@ -45,8 +45,8 @@ public record IndexPrinter(UnaryOperator<String> names, String suffix) {
         return switch (atom) {
             case Atom.Size size -> names.apply(size.name());
             case Atom.Variable variable -> names.apply(variable.name());
-            case Atom.Quotient(Index a, Index b) -> operand(a) + " / " + operand(b);
-            case Atom.Remainder(Index a, Index b) -> operand(a) + " % " + operand(b);
-        };
+            case Atom.Xor(Index a, Index b) -> "(" + operand(a) + " ^ " + operand(b) + ")";
+case Atom.Binary binary -> operand(binary.left()) + " " + binary.symbol() + " " + operand(binary.right());
+};
     }
 }

@@ -33,7 +33,7 @@ public record Term(long coefficient, List<Atom> factors) {
         return switch (atom) {
             case Atom.Variable _ -> 0;
             case Atom.Quotient _ -> 1;
-            case Atom.Remainder _ -> 2;
+            case Atom.Remainder _, Atom.Xor _ -> 2;
             case Atom.Size _ -> 3;
         };
     }
@@ -42,8 +42,7 @@ public record Term(long coefficient, List<Atom> factors) {
         return switch (atom) {
             case Atom.Variable variable -> variable.name();
             case Atom.Size size -> size.name();
-            case Atom.Quotient(Index dividend, Index divisor) -> "(" + dividend + ")/(" + divisor + ")";
-            case Atom.Remainder(Index dividend, Index divisor) -> "(" + dividend + ")%(" + divisor + ")";
-        };
+            case Atom.Binary binary -> "(" + binary.left() + ")" + binary.symbol() + "(" + binary.right() + ")";
+};
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal.checked;
 
+import java.util.stream.LongStream;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
@@ -13,8 +14,8 @@ final class Cells {
     private final Buffer buffer;
     private final Object array;
 
-    /** Null for a buffer that the host fills. */
-    private final @Nullable Buffer @Nullable [] origins;
+    /** Null for a buffer that the host fills completely. */
+private @Nullable Buffer @Nullable [] origins;
 
     /** Null for a buffer that cannot be raced on. */
     final @Nullable Tracked tracked;
@@ -45,7 +46,15 @@ final class Cells {
         return buffer.kind() == Buffer.Kind.INPUT || buffer.kind() == Buffer.Kind.ZEROED;
     }
 
-    /** Makes every element undefined. */
+    /** Makes all of an input undefined but these elements, so that padding which reaches a result is a finding. */
+void defineOnly(LongStream places) {
+@Nullable Buffer[] shadow = new Buffer[Math.toIntExact(buffer.size())];
+Arrays.fill(shadow, buffer);
+places.forEach(place -> shadow[(int) place] = null);
+origins = shadow;
+}
+
+/** Makes every element undefined. */
     void forget() {
         if (origins != null) {
             Arrays.fill(origins, buffer);

@@ -27,12 +27,12 @@ public final class CheckedEngine implements Engine {
     @Override
     public Loaded load(Program program) {
         CudaSource source = program.source();
-        return memory -> () -> run(program, new CheckedRun(program.buffers(), source, memory));
+        return memory -> () -> run(program, new CheckedRun(program, source, memory));
     }
 
     private List<Finding> run(Program program, CheckedRun run) {
         program.expandedKernels().forEach(kernel -> launch(kernel, run));
-        program.buffers().outputs().values().forEach(output -> findUnwritten(program, output, run));
+        program.buffers().outputs().forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));
         List<Finding> findings = run.findings.list();
         if (!settings.collects() && !findings.isEmpty()) {
             throw new FindingsException(findings);
@@ -55,10 +55,9 @@ public final class CheckedEngine implements Engine {
         run.era++;
     }
 
-    private static void findUnwritten(Program program, Buffer output, CheckedRun run) {
+    private static void findUnwritten(Program program, LongStream places, Buffer output, CheckedRun run) {
         Cells cells = Objects.requireNonNull(run.global.get(output));
-        IntStream.range(0, (int) output.size())
-                .filter(position -> cells.origin(position) != null)
+        places.filter(position -> cells.origin((int) position) != null)
                 .findFirst()
                 .ifPresent(position -> {
                     String kernel = program.expandedKernels().stream()

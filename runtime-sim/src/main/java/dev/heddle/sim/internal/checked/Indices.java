@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal.checked;
 
+import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
@@ -66,7 +67,17 @@ final class Indices {
         return total;
     }
 
-    private long[] evaluate(Atom atom, int[] active) {
+    /** The threads in which a guard holds, of those that are active. */
+int[] passing(Guard.Less guard, int[] active) {
+long[] left = evaluate(guard.value(), active);
+long[] right = evaluate(guard.limit(), active);
+int[] passing = new int[active.length];
+int count = 0;
+for (int lane = 0; lane < active.length; lane++) { if (left[lane] < right[lane]) { passing[count++] = active[lane]; } }
+return count == active.length ? active : Arrays.copyOf(passing, count);
+}
+
+private long[] evaluate(Atom atom, int[] active) {
         return switch (atom) {
             case Atom.Size _, Atom.Variable _ -> {
                 long[] all = Objects.requireNonNull(perThread.get(name(atom)));
@@ -74,16 +85,15 @@ final class Indices {
                 Arrays.setAll(values, lane -> all[active[lane]]);
                 yield values;
             }
-            case Atom.Quotient(Index a, Index b) -> combine(evaluate(a, active), evaluate(b, active), (x, y) -> x / y);
-            case Atom.Remainder(Index a, Index b) -> combine(evaluate(a, active), evaluate(b, active), (x, y) -> x % y);
-        };
+            case Atom.Binary binary -> combine(evaluate(binary.left(), active), evaluate(binary.right(), active), binary::evaluate);
+};
     }
 
     private static String name(Atom atom) {
         return switch (atom) {
             case Atom.Size size -> size.name();
             case Atom.Variable variable -> variable.name();
-            case Atom.Quotient _, Atom.Remainder _ -> "";
+            case Atom.Binary _ -> "";
         };
     }
 

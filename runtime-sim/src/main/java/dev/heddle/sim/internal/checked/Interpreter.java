@@ -74,13 +74,12 @@ final class Interpreter {
             case Statement.For loop -> {
                 long trips = loop.variable().extent().evaluate(block.kernel::size);
                 for (long trip = 0; trip < trips; trip++) {
-                    indices.set(loop.variable().name(), trip);
+                    indices.set(loop.variable().name(), loop.descending() ? trips - 1 - trip : trip);
                     run(loop.body(), active);
                 }
             }
-            case Statement.Halving loop -> {
-                for (long step = loop.first(); step > 0; step /= 2) {
-                    indices.set(loop.variable().name(), step);
+            case Statement.Powers loop -> {
+                for (long step = 1; step <= loop.largest(); step *= 2) { indices.set(loop.variable().name(), loop.descending() ? loop.largest() / step : step);
                     run(loop.body(), active);
                 }
             }
@@ -91,7 +90,7 @@ final class Interpreter {
                 gridBarrier.run();
             }
             case Statement.Fence _ -> block.clock.fence(active);
-            case Statement.BlockReduce _, Statement.Elect _ ->
+            case Statement.Collective _, Statement.Elect _ ->
                 throw new IllegalArgumentException("not expanded: " + statement);
         }
     }
@@ -141,7 +140,7 @@ final class Interpreter {
         int[] passing = active;
         List<BlockClock.Counter> won = new ArrayList<>();
         for (Guard guard : branch.guards()) {
-            passing = where(holds(guard.condition(), passing), passing);
+            passing = passing(guard.condition(), passing);
             if (guard.condition() instanceof Guard.Elected(Buffer flag) && elections.containsKey(flag)) {
                 won.add(elections.get(flag));
             }
@@ -150,33 +149,15 @@ final class Interpreter {
         block.clock.asWinner(won, () -> run(branch.body(), inside));
     }
 
-    private long[] holds(Guard.Condition condition, int[] active) {
-        return switch (condition) {
-            case Guard.Less(Index value, Index limit) -> {
-                long[] left = indices.evaluate(value, active);
-                long[] right = indices.evaluate(limit, active);
-                Arrays.setAll(left, lane -> left[lane] < right[lane] ? 1 : 0);
-                yield left;
-            }
-            case Guard.Elected(Buffer flag) -> {
-                Lanes set = memory.load(flag, new long[active.length], active);
-                Buffer origin = active.length == 0 ? null : set.origins()[0];
-                if (origin != null) {
-                    block.reportUndefined(flag, "a branch", origin, active[0]);
-                }
-                yield set.bits();
-            }
-        };
-    }
-
-    private static int[] where(long[] holds, int[] active) {
-        int[] passing = new int[active.length];
-        int count = 0;
-        for (int lane = 0; lane < active.length; lane++) {
-            if (holds[lane] != 0) {
-                passing[count++] = active[lane];
-            }
-        }
-        return count == active.length ? active : Arrays.copyOf(passing, count);
-    }
+    private int[] passing(Guard.Condition condition, int[] active) {
+return switch (condition) {
+case Guard.Less less -> indices.passing(less, active);
+case Guard.Elected(Buffer flag) -> {
+Lanes set = memory.load(flag, new long[active.length], active);
+Buffer origin = active.length == 0 ? null : set.origins()[0];
+if (origin != null) { block.reportUndefined(flag, "a branch", origin, active[0]); }
+yield active.length > 0 && set.bits()[0] != 0 ? active : new int[0];
+}
+};
+}
 }

@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal.checked;
 
+import dev.heddle.ir.internal.Philox;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Bits;
@@ -15,7 +16,7 @@ final class Operations {
             return a != 0 ? b : c;
         }
         if (!type.isFloat()) {
-            return Bits.convert(whole(operator, type, a, b), DType.I64, operator.resultType(type));
+            return Bits.convert(whole(operator, type, a, b, c), DType.I64, operator.resultType(type));
         }
         // For the operations that IEEE 754 defines, rounding through a double gives the same float as rounding once.
         double result = real(
@@ -34,6 +35,9 @@ final class Operations {
             case SIGMOID -> single ? ScalarMath.sigmoid((float) a) : ScalarMath.sigmoid(a);
             case ERF -> single ? ScalarMath.erf((float) a) : ScalarMath.erf(a);
             case LOG -> StrictMath.log(a);
+case EXPM1 -> StrictMath.expm1(a);
+case LOG1P -> StrictMath.log1p(a);
+case ROUND -> Math.rint(a);
             case SIN -> StrictMath.sin(a);
             case COS -> StrictMath.cos(a);
             case FMA -> single ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c);
@@ -56,11 +60,11 @@ final class Operations {
             case LE -> truth(a <= b);
             case GT -> truth(a > b);
             case GE -> truth(a >= b);
-            case NOT, AND, OR, XOR, WHERE -> throw new IllegalArgumentException(operator + " on floats");
+            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX, WHERE -> throw new IllegalArgumentException(operator + " on floats");
         };
     }
 
-    private static long whole(Pointwise operator, DType type, long a, long b) {
+    private static long whole(Pointwise operator, DType type, long a, long b, long c) {
         return switch (operator) {
             case COPY -> a;
             case NEG -> -a;
@@ -83,7 +87,10 @@ final class Operations {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
-            case EXP, LOG, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA, WHERE ->
+case SHIFT_LEFT -> ScalarMath.shiftLeft(a, b);
+case SHIFT_RIGHT -> ScalarMath.shiftRight(a, b);
+case PHILOX -> Philox.bits(a, b, c);
+            case EXP, LOG, EXPM1, LOG1P, ROUND, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA, WHERE ->
                 throw new IllegalArgumentException(operator + " on " + type);
         };
     }

@@ -30,9 +30,10 @@ final class ChunkJava {
         this.nodes = nodes;
         this.carriers = carriers;
         this.imported = imports(nodes);
-        for (Node node : nodes) {
-            if (node.value instanceof Value.Load access) {
-                addIndex("at" + node.number, access.index());
+        nodes.stream().filter(node -> node.place == Node.Place.UNEVEN).flatMap(UnevenJava::variables).distinct().map(JavaNames::of)
+.forEach(variable -> parameters.add(new Parameter(names.indexType(), variable, CodeBlock.of("$L", variable))));
+for (Node node : nodes) { if (node.place == Node.Place.UNEVEN) { continue; }
+if (node.value instanceof Value.Load access) { addIndex("at" + node.number, access.index());
                 if (!isKnown(region.stride(access.index()))) {
                     addIndex("stride" + node.number, region.stride(access.index()));
                 }
@@ -71,7 +72,7 @@ final class ChunkJava {
                 "");
         String scalar = owner.add("scalarLanes", method -> declare(method).addCode(scalarLoop()));
         CodeBlock.Builder calls = CodeBlock.builder();
-        if (nodes.getFirst().place == Node.Place.SCALAR) {
+        if (!nodes.getFirst().isVector()) {
             return calls.addStatement("$L(0, active$L)", scalar, arguments).build();
         }
         String vector = owner.add("vectorLanes", method -> declare(method).addCode(vectorLoop()));
@@ -93,33 +94,29 @@ final class ChunkJava {
                 .forEach(node -> code.addStatement(
                         "$T $L = $L[lane]", JavaNames.type(node.value.type()), node.scalar(), carriers.get(node)));
         for (Node node : nodes) {
-            CodeBlock value;
-            if (node.value instanceof Value.Load access) {
-                CodeBlock element = CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
-                if (node.isStore) {
-                    code.addStatement(
-                            "$L = $L",
-                            element,
-                            ScalarJava.stored(
-                                    access.buffer().type(),
-                                    node.operands.getFirst().scalar()));
-                    continue;
-                }
-                value = ScalarJava.loaded(access.buffer().type(), element);
-            } else if (node.value instanceof Value.OfIndex) {
-                value = CodeBlock.of("at$1L + lane * stride$1L", node.number);
-            } else {
-                value = node.computeScalar();
-            }
-            code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), value);
-            if (carriers.containsKey(node)) {
+            if (node.isStore && node.value instanceof Value.Load access) {
+code.addStatement("$L = $L", element(node, access), ScalarJava.stored(access.buffer().type(), node.operands.getFirst().scalar()));
+continue;
+}
+code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), inLane(node));
+if (carriers.containsKey(node)) {
                 code.addStatement("$L[lane] = $L", carriers.get(node), node.scalar());
             }
         }
         return code.endControlFlow().build();
     }
 
-    private CodeBlock vectorLoop() {
+    private CodeBlock inLane(Node node) {
+if (node.place == Node.Place.UNEVEN) { return new UnevenJava(names, region, node).value(); }
+if (node.value instanceof Value.Load access) { return ScalarJava.loaded(access.buffer().type(), element(node, access)); }
+return node.value instanceof Value.OfIndex ? CodeBlock.of("at$1L + lane * stride$1L", node.number) : node.computeScalar();
+}
+
+private CodeBlock element(Node node, Value.Load access) {
+return node.place == Node.Place.UNEVEN ? new UnevenJava(names, region, node).element(access) : CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
+}
+
+private CodeBlock vectorLoop() {
         CodeBlock.Builder code =
                 CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
         for (Node node : imported) {
@@ -162,7 +159,7 @@ final class ChunkJava {
     }
 
     private static boolean isKnown(Index stride) {
-        return stride.isConstant() && stride.constant() <= Integer.MAX_VALUE;
+        return stride.isConstant() && Math.abs(stride.constant()) <= Integer.MAX_VALUE;
     }
 
     private static CodeBlock fromArray(Node node, String array, String subscript) {

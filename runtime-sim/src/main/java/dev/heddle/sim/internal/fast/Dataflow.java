@@ -1,23 +1,30 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.Algebra;
 import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.DType;
 import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import dev.heddle.ir.Pointwise;
+import java.util.function.Predicate;
 import java.util.Set;
-
+import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.Stream;
+import dev.heddle.codegen.internal.kernel.Value;
 /** A region as a flat list of nodes, each placed where it is cheapest. */
-final class Dataflow {
+final class Dataflow implements Algebra<Node> {
     /** The JIT gives up on vector loops much larger than this, and boxes every vector in them. */
     private static final int MAX_CHUNK_COST = 48;
 
     private final Region region;
     private final boolean vectors;
     private final Set<Buffer> written;
+    private final Predicate<Index> even;
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, Node> named = new HashMap<>();
 
@@ -28,11 +35,12 @@ final class Dataflow {
         this.region = region;
         this.vectors = vectors;
         this.written = region.written();
+        this.even = region.movesEvenly();
         for (Statement statement : region.statements()) {
             if (statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) {
                 Value.Load element = new Value.Load(buffer, index);
                 Node stored = flatten(value);
-                add(accessPlace(element), element, true, List.of(stored));
+                Node _ = even.test(index) ? add(accessPlace(element), element, true, List.of(stored)) : addUneven(element, true, List.of(stored));
                 loaded.keySet().removeIf(other -> other.buffer().equals(buffer));
                 loaded.put(element, stored);
             } else if (statement instanceof Statement.Let(String name, Value value)) {
@@ -52,7 +60,7 @@ final class Dataflow {
         for (Node node : nodes) {
             if (node.isPerLane()) {
                 cost += node.cost();
-                if (chunks.isEmpty() || chunks.getLast().getFirst().place != node.place || cost > MAX_CHUNK_COST) {
+                if (chunks.isEmpty() || chunks.getLast().getFirst().isVector() != node.isVector() || cost > MAX_CHUNK_COST) {
                     chunks.add(new ArrayList<>());
                     cost = node.cost();
                 }
@@ -64,40 +72,71 @@ final class Dataflow {
 
     private Node flatten(Value value) {
         List<Node> operands = value.operands().stream().map(this::flatten).toList();
-        boolean uniform = operands.stream().noneMatch(Node::isPerLane);
         return switch (value) {
-            case Value.Constant _ -> add(Node.Place.INLINE, value, false, operands);
-            case Value.Ref ref ->
-                named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
-            case Value.OfIndex(Index index) ->
-                add(
-                        region.stride(index).equals(Index.ZERO) ? Node.Place.UNIFORM : Node.Place.SCALAR,
-                        value,
-                        false,
-                        operands);
-            case Value.Load load ->
-                loaded.computeIfAbsent(load, _ -> {
-                    boolean same = region.stride(load.index()).equals(Index.ZERO) && !written.contains(load.buffer());
-                    return add(same ? Node.Place.UNIFORM : accessPlace(load), value, false, operands);
-                });
-            case Value.Apply apply -> {
-                Node.Place place = perLane(VectorJava.cost(apply.operator(), apply.operandType()) > 0);
-                yield add(uniform ? Node.Place.UNIFORM : place, value, false, operands);
-            }
-            case Value.Convert _ -> add(uniform ? Node.Place.UNIFORM : Node.Place.SCALAR, value, false, operands);
-            case Value.Shuffle _, Value.ArrivesLast _ ->
-                throw new IllegalArgumentException("not in a collective kernel: " + value);
+            case Value.Constant(DType type, long bits) -> constant(type, bits);
+            case Value.Ref ref -> named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
+            case Value.OfIndex(Index index) when even.test(index) ->
+                add(region.stride(index).equals(Index.ZERO) ? Node.Place.UNIFORM : Node.Place.SCALAR, value, false, operands);
+            case Value.Load load -> loaded.computeIfAbsent(load, this::load);
+            case Value.OfIndex _, Value.Holds _, Value.Masked _, Value.Position _ -> addUneven(value, false, operands);
+            case Value.Apply _, Value.Convert _, Value.Pack _ -> compute(value, operands);
+            case Value.Inline inline -> inline.assembly().meaning().interpret(operands, false, this).getFirst();
+            case Value.Shuffle _, Value.ArrivesLast _ -> throw new IllegalArgumentException("not in a collective kernel: " + value);
         };
+    }
+
+    private Node load(Value.Load load) {
+        if (!even.test(load.index())) {
+            return addUneven(load, false, List.of());
+        }
+        boolean same = region.stride(load.index()).equals(Index.ZERO) && !written.contains(load.buffer());
+        return add(same ? Node.Place.UNIFORM : accessPlace(load), load, false, List.of());
+    }
+
+    private Node compute(Value value, List<Node> operands) {
+        Node.Place place = perLane(value instanceof Value.Apply apply && VectorJava.cost(apply.operator(), apply.operandType()) > 0);
+        return add(operands.stream().noneMatch(Node::isPerLane) ? Node.Place.UNIFORM : place, value, false, operands);
+    }
+
+    @Override
+    public Node constant(DType type, long bits) {
+        return add(Node.Place.INLINE, new Value.Constant(type, bits), false, List.of());
+    }
+
+    @Override
+    public Node apply(Pointwise operator, DType type, List<Node> operands) {
+        return compute(new Value.Apply(operator, operands.stream().map(Dataflow::standIn).toList()), operands);
+    }
+
+    @Override
+    public Node convert(Node value, DType from, DType to) {
+        return compute(new Value.Convert(standIn(value), to), List.of(value));
+    }
+
+    /** Of its value's operands, a node asks only the types. */
+    private static Value standIn(Node operand) {
+        return new Value.Constant(operand.value.type(), 0);
     }
 
     /** Other strides go through a scalar loop, which beats the Vector API's gathers. */
     private Node.Place accessPlace(Value.Load access) {
-        return perLane(VectorJava.holds(access.buffer().type())
-                && region.stride(access.index()).equals(Index.ONE));
+        return perLane(VectorJava.holds(access.buffer().type()) && region.stride(access.index()).equals(Index.ONE));
     }
 
     private Node.Place perLane(boolean hasVectorForm) {
         return vectors && hasVectorForm ? Node.Place.VECTOR : Node.Place.SCALAR;
+    }
+
+    private Node addUneven(Value value, boolean isStore, List<Node> operands) {
+        Map<String, Node> positions = new LinkedHashMap<>();
+        value.indices().flatMap(Index::atoms).forEach(atom -> {
+            if (atom instanceof Atom.Variable variable && named.get(variable.name()) instanceof Node position) {
+                positions.put(variable.name(), position);
+            }
+        });
+        Node node = add(Node.Place.UNEVEN, value, isStore, Stream.concat(operands.stream(), positions.values().stream()).toList());
+        node.positions.putAll(positions);
+        return node;
     }
 
     private Node add(Node.Place place, Value value, boolean isStore, List<Node> operands) {

@@ -142,13 +142,12 @@ public final class JavaKernel {
                         case Statement.Let _, Statement.Store _ -> region(regions.of(guards, run), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
-                        case Statement.BlockReduce reduce ->
-                            call("blockReduce", scope, new BlockReduceJava(this, reduce).build(gang.member()));
+                        case Statement.Collective collective -> call("collective", scope, new CollectiveJava(this, collective).build(gang.member()));
                         case Statement.Elect elect -> election(elect, guards);
                         case Statement.Declare _, Statement.Barrier _ -> CodeBlock.of("");
                         case Statement.LetIndex _,
                                 Statement.Copy _,
-                                Statement.Halving _,
+                                Statement.Powers _,
                                 Statement.Fence _,
                                 Statement.GridBarrier _ ->
                             throw new IllegalArgumentException("not in a collective kernel: " + run.getFirst());
@@ -199,7 +198,9 @@ public final class JavaKernel {
             collapsed.get().forEach(region -> code.add(region(region, scope)));
             return code.build();
         }
-        beginLoop(code, loop.variable());
+        if (loop.descending()) {
+code.beginControlFlow("for ($1T $2L = $3L; $2L >= 0; $2L--)", names.indexType(), JavaNames.of(loop.variable().name()), names.index(loop.variable().extent().plus(-1)));
+} else { beginLoop(code, loop.variable()); }
         code.add(translate(
                 loop.body(),
                 guards,

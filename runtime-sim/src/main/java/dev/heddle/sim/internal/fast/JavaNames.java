@@ -1,5 +1,7 @@
 package dev.heddle.sim.internal.fast;
 
+import java.util.regex.Pattern;
+import java.util.function.UnaryOperator;
 import com.palantir.javapoet.ArrayTypeName;
 import com.palantir.javapoet.TypeName;
 import dev.heddle.codegen.internal.kernel.Buffer;
@@ -15,7 +17,11 @@ import java.util.Locale;
 record JavaNames(Kernel kernel, Gang gang) {
     /** A kernel's names get an underscore, which no keyword and none of the translation's own names end in. */
     static String of(String name) {
-        return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
+        if (name.contains("(")) {
+// A stride or the length of a slice, with each sign and underscore spelled by its code.
+return Pattern.compile("[\\W_]").matcher(name.replace(" ", "")).replaceAll(sign -> "_" + Integer.toHexString(sign.group().charAt(0)));
+}
+return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
     }
 
     static String of(Buffer buffer) {
@@ -58,7 +64,8 @@ record JavaNames(Kernel kernel, Gang gang) {
         return of(flag) + "[" + subscript(Index.of(gang.member())) + "]";
     }
 
-    private IndexPrinter printer() {
-        return new IndexPrinter(JavaNames::of, kernel.wide() ? "L" : "");
+    private IndexPrinter printer() { return printer(JavaNames::of); }
+
+IndexPrinter printer(UnaryOperator<String> names) { return new IndexPrinter(names, kernel.wide() ? "L" : "");
     }
 }

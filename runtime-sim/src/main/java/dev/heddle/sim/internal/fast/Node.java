@@ -1,5 +1,7 @@
 package dev.heddle.sim.internal.fast;
 
+import java.util.HashMap;
+import java.util.Map;
 import com.palantir.javapoet.CodeBlock;
 import dev.heddle.codegen.internal.kernel.Value;
 import java.util.List;
@@ -14,7 +16,9 @@ final class Node {
         UNIFORM,
         /** In a loop over lanes. */
         SCALAR,
-        /** In a loop over vectors of lanes. */
+        /** In a loop over lanes that works its indices out in each. */
+UNEVEN,
+/** In a loop over vectors of lanes. */
         VECTOR
     }
 
@@ -27,7 +31,10 @@ final class Node {
     final boolean isStore;
     final List<Node> operands;
 
-    Node(int number, Place place, Value value, boolean isStore, List<Node> operands) {
+/** Among the operands, the positions that its indices use, by the name of their variable. */
+final Map<String, Node> positions = new HashMap<>();
+
+Node(int number, Place place, Value value, boolean isStore, List<Node> operands) {
         this.number = number;
         this.place = place;
         this.value = value;
@@ -36,29 +43,19 @@ final class Node {
     }
 
     boolean isPerLane() {
-        return place == Place.SCALAR || place == Place.VECTOR;
-    }
+        return place != Place.INLINE && place != Place.UNIFORM; }
+
+boolean isVector() { return place == Place.VECTOR; }
 
     int cost() {
-        return place == Place.VECTOR && value instanceof Value.Apply apply
-                ? VectorJava.cost(apply.operator(), apply.operandType())
-                : 1;
+        return isVector() && value instanceof Value.Apply apply ? VectorJava.cost(apply.operator(), apply.operandType()) : place == Place.UNEVEN ? 4 : 1;
     }
 
     /** Its name, or its text if it is inline. */
     CodeBlock scalar() {
-        if (value instanceof Value.Constant constant) {
-            return ScalarJava.literal(constant.type(), constant.bits());
-        }
-        return CodeBlock.of("$L", value instanceof Value.Ref ref ? JavaNames.of(ref.name()) : "v" + number);
-    }
+        return place == Place.INLINE ? ScalarJava.leaf(value) : CodeBlock.of("v$L", number);
+}
 
-    /** The Java that computes an operation or a conversion from the scalar names of the operands. */
-    CodeBlock computeScalar() {
-        List<CodeBlock> names = operands.stream().map(Node::scalar).toList();
-        return value instanceof Value.Apply apply
-                ? ScalarJava.apply(apply.operator(), apply.operandType(), names)
-                : ScalarJava.convert(
-                        operands.getFirst().value.type(), ((Value.Convert) value).target(), names.getFirst());
-    }
+/** The Java that computes an operation or a conversion from the scalar names of the operands. */
+CodeBlock computeScalar() { return ScalarJava.compute(value, operands.stream().map(Node::scalar).toList()); }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal.fast;
 
+import java.util.function.Predicate;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Statement;
@@ -45,7 +46,17 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
         return statements.stream().flatMap(Statements::writes).collect(Collectors.toSet());
     }
 
-    /** How far an index moves from one lane to the next, so long as no quotient in it changes. */
+    /** Whether an index has a stride between wraps. It has none if it uses a take's position, a swizzle, or a quotient that may fall. */
+Predicate<Index> movesEvenly() {
+Set<String> positions = Statements.positions(statements);
+return index -> index.atoms().noneMatch(atom -> switch (atom) {
+case Atom.Size _ -> false;
+case Atom.Variable variable -> positions.contains(variable.name());
+case Atom.Binary binary -> Index.of(atom).uses(lane) && (atom instanceof Atom.Xor || !binary.left().isMonotone());
+});
+}
+
+/** How far an index moves from one lane to the next, so long as no quotient in it changes. */
     Index stride(Index index) {
         Index stride = Index.ZERO;
         for (Term term : index.terms()) {
@@ -61,22 +72,23 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
 
     private Index stride(Atom atom) {
         return switch (atom) {
-            case Atom.Size _, Atom.Quotient _ -> Index.ZERO;
+            case Atom.Size _, Atom.Quotient _, Atom.Xor _ -> Index.ZERO;
             case Atom.Variable variable -> variable.equals(lane) ? Index.ONE : Index.ZERO;
-            case Atom.Remainder remainder -> stride(remainder.dividend());
+            case Atom.Remainder remainder -> stride(remainder.left());
         };
     }
 
-    /** The divisions whose quotients change along the row. Between such changes, every index moves evenly. */
+    /** The divisions whose quotients change along the row. Between such changes, indices move evenly. */
     List<Atom.Remainder> wraps() {
-        return indices()
-                .flatMap(Index::atoms)
+        Stream<Index> ofValues = statements.stream().flatMap(Statements::values).filter(value -> value instanceof Value.Load || value instanceof Value.OfIndex).flatMap(Value::indices);
+Stream<Index> ofStores = statements.stream().flatMap(statement -> statement instanceof Statement.Store store ? Stream.of(store.index()) : Stream.empty());
+return Stream.of(guards.stream().flatMap(Guard::indices), ofStores, ofValues).flatMap(indices -> indices).filter(movesEvenly()).flatMap(Index::atoms)
                 .flatMap(atom -> switch (atom) {
-                    case Atom.Size _, Atom.Variable _ -> Stream.<Atom.Remainder>empty();
+                    case Atom.Size _, Atom.Variable _, Atom.Xor _ -> Stream.<Atom.Remainder>empty();
                     case Atom.Quotient(Index a, Index b) -> Stream.of(new Atom.Remainder(a, b));
                     case Atom.Remainder remainder -> Stream.of(remainder);
                 })
-                .filter(division -> !stride(division.dividend()).equals(Index.ZERO))
+                .filter(division -> !stride(division.left()).equals(Index.ZERO))
                 .distinct()
                 .toList();
     }

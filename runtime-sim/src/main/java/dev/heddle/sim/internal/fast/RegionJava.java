@@ -41,7 +41,7 @@ final class RegionJava {
         code.beginControlFlow("for ($T $L = 0; $L < $L; $L += count)", names.indexType(), first, first, end, first);
         code.addStatement("count = lanesWithin($L - $L, 1, $L)", end, first, MAX_LANES);
         for (Atom.Remainder wrap : region.wraps()) {
-            limit("count", Index.of(wrap), wrap.divisor(), region.stride(wrap.dividend()));
+            limit("count", Index.of(wrap), wrap.right(), region.stride(wrap.left()));
         }
         code.addStatement("int active = count");
         region.guards().forEach(this::guard);

@@ -123,11 +123,11 @@ final class RegionMaker {
         Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
                 ? Statement.store(inArray(new Value.Load(buffer, index)), value)
                 : statement;
-        return Statements.withValues(own, value -> value instanceof Value.Load load ? read(load, written) : value);
+        return Statements.withValues(own, value -> value instanceof Value.Masked(Value.Holds mask, Value.Load load) ? new Value.Masked(mask, read(load, written)) : value instanceof Value.Load load ? read(load, written) : value);
     }
 
     /** Before its reduction, an accumulator is read only by its own updates, which also write it. */
-    private Value read(Value.Load load, Set<Buffer> written) {
+    private Value.Load read(Value.Load load, Set<Buffer> written) {
         Buffer buffer = load.buffer();
         Map<Atom, Index> thread = written.contains(buffer) ? Map.of() : firstThread.getOrDefault(buffer, Map.of());
         return inArray(load, thread);

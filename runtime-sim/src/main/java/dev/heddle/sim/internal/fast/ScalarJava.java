@@ -1,5 +1,8 @@
 package dev.heddle.sim.internal.fast;
 
+import dev.heddle.ir.internal.Bfp8;
+import dev.heddle.ir.internal.Philox;
+import dev.heddle.codegen.internal.kernel.Value;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.TypeName;
 import dev.heddle.ir.DType;
@@ -13,7 +16,19 @@ import java.util.List;
 final class ScalarJava {
     private ScalarJava() {}
 
-    static CodeBlock literal(DType type, long bits) {
+    /** A constant or a name. */
+static CodeBlock leaf(Value value) {
+return value instanceof Value.Constant(DType type, long bits) ? literal(type, bits) : CodeBlock.of("$L", JavaNames.of(((Value.Ref) value).name()));
+}
+
+/** An operation, a conversion or a step of packing, given the Java for its operands. */
+static CodeBlock compute(Value value, List<CodeBlock> operands) {
+if (value instanceof Value.Pack pack) { return CodeBlock.of("$T.$L($L)", Bfp8.class, pack.step(), CodeBlock.join(operands, ", ")); }
+return value instanceof Value.Convert convert ? convert(convert.value().type(), convert.target(), operands.getFirst())
+ : apply(((Value.Apply) value).operator(), ((Value.Apply) value).operandType(), operands);
+}
+
+static CodeBlock literal(DType type, long bits) {
         double value = Bits.toDouble(bits, type);
         // Janino refuses subnormal literals.
         boolean plain = Double.isFinite(value) && (bits == 0 || Math.abs(value) >= Float.MIN_NORMAL);
@@ -21,8 +36,7 @@ final class ScalarJava {
             case BOOL -> CodeBlock.of("$L", bits != 0);
             case I32 -> CodeBlock.of(bits < 0 ? "($L)" : "$L", Long.toString(bits));
             case I64 -> CodeBlock.of(bits < 0 ? "($LL)" : "$LL", Long.toString(bits));
-            case F16, BF16, F32 ->
-                plain
+            case F16, BF16, F32, BFP8 -> plain
                         ? CodeBlock.of(value < 0 ? "($Lf)" : "$Lf", Bits.toText(bits, type))
                         : CodeBlock.of("Float.intBitsToFloat(0x$L)", Integer.toHexString((int) bits));
             case F64 ->
@@ -37,7 +51,7 @@ final class ScalarJava {
         return switch (type) {
             case BOOL -> CodeBlock.of("$L != 0L", bits);
             case I32, I64 -> CodeBlock.of("($T) $L", JavaNames.type(type), bits);
-            case F16, BF16, F32 -> CodeBlock.of("Float.intBitsToFloat((int) $L)", bits);
+            case F16, BF16, F32, BFP8 -> CodeBlock.of("Float.intBitsToFloat((int) $L)", bits);
             case F64 -> CodeBlock.of("Double.longBitsToDouble($L)", bits);
         };
     }
@@ -46,7 +60,8 @@ final class ScalarJava {
         return switch (stored) {
             case F16 -> CodeBlock.of("Float.float16ToFloat($L)", element);
             case BF16 -> CodeBlock.of("$T.bf16ToFloat($L)", Halves.class, element);
-            case BOOL, I32, I64, F32, F64 -> element;
+            case BFP8 -> CodeBlock.of("($L & 0xff)", element);
+case BOOL, I32, I64, F32, F64 -> element;
         };
     }
 
@@ -54,11 +69,12 @@ final class ScalarJava {
         return switch (stored) {
             case F16 -> CodeBlock.of("Float.floatToFloat16($L)", value);
             case BF16 -> CodeBlock.of("$T.floatToBf16($L)", Halves.class, value);
-            case BOOL, I32, I64, F32, F64 -> value;
+            case BFP8 -> CodeBlock.of("(byte) $L", value);
+case BOOL, I32, I64, F32, F64 -> value;
         };
     }
 
-    static CodeBlock convert(DType from, DType to, CodeBlock value) {
+    private static CodeBlock convert(DType from, DType to, CodeBlock value) {
         CodeBlock number = from == DType.BOOL ? CodeBlock.of("($L ? 1 : 0)", value) : value;
         if (to == DType.BOOL) {
             return CodeBlock.of("$L != 0", number);
@@ -72,7 +88,7 @@ final class ScalarJava {
         return loaded(to, stored(to, single));
     }
 
-    static CodeBlock apply(Pointwise operator, DType type, List<CodeBlock> operands) {
+    private static CodeBlock apply(Pointwise operator, DType type, List<CodeBlock> operands) {
         CodeBlock a = operands.getFirst();
         CodeBlock b = operands.getLast();
         TypeName java = JavaNames.type(type);
@@ -83,7 +99,10 @@ final class ScalarJava {
             case ABS -> CodeBlock.of("Math.abs($L)", a);
             case RELU -> CodeBlock.of("Math.max($L, $L)", a, zero);
             case EXP, TANH, SIGMOID, ERF -> CodeBlock.of("$T.$L($L)", ScalarMath.class, operator, a);
-            case LOG, SIN, COS -> CodeBlock.of("($T) StrictMath.$L((double) $L)", java, operator, a);
+            case ROUND -> CodeBlock.of("($T) Math.rint((double) $L)", java, a);
+case SHIFT_LEFT, SHIFT_RIGHT -> CodeBlock.of("($T) $T.$L($L, $L)", java, ScalarMath.class, operator, a, b);
+case PHILOX -> CodeBlock.of("$T.bits($L, $L, $L)", Philox.class, a, operands.get(1), b);
+case LOG, EXPM1, LOG1P, SIN, COS -> CodeBlock.of("($T) StrictMath.$L((double) $L)", java, operator, a);
             case SQRT, FLOOR, CEIL -> CodeBlock.of("($T) Math.$L((double) $L)", java, operator, a);
             case RSQRT -> CodeBlock.of("1 / ($T) Math.sqrt((double) $L)", java, a);
             case RECIPROCAL -> CodeBlock.of("1 / $L", a);

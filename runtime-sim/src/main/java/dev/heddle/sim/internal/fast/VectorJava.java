@@ -46,7 +46,7 @@ final class VectorJava {
                 floats;
             case EQ, NE, LT, LE, GT, GE -> floats;
             case NOT, AND, OR, XOR -> type == DType.BOOL ? 1 : 0;
-            case LOG, SIN, COS, FLOOR, CEIL, REM, POW -> 0;
+            case LOG, EXPM1, LOG1P, SIN, COS, FLOOR, CEIL, ROUND, REM, POW, SHIFT_LEFT, SHIFT_RIGHT, PHILOX -> 0;
         };
     }
 
@@ -75,7 +75,7 @@ final class VectorJava {
             case TANH -> tanh(a);
             case SIGMOID -> sigmoid(a);
             case ERF -> erf(a);
-            case LOG, SIN, COS, FLOOR, CEIL, REM, POW ->
+            case LOG, EXPM1, LOG1P, SIN, COS, FLOOR, CEIL, ROUND, REM, POW, SHIFT_LEFT, SHIFT_RIGHT, PHILOX ->
                 throw new IllegalArgumentException(operator + " has no vector form");
         };
     }

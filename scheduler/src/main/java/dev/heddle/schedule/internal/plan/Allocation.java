@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal.plan;
 
+import java.util.function.IntFunction;
+import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
@@ -32,11 +34,11 @@ final class Allocation {
     Allocation(List<Task> tasks, Timeline timeline, Geometry geometry, Target target, Signature signature) {
         this.signature = signature;
         this.timeline = timeline;
-        // Block reductions take turns with one workspace for each value that they carry, and each election has a flag.
+        // Block reductions and scans take turns with one workspace for each value that they carry, and each election has a flag.
         long workspaces = tasks.stream()
                 .map(Task::stage)
                 .filter(stage ->
-                        stage.loops().stream().anyMatch(loop -> loop.binding().isThread() && stage.reduces(loop)))
+                        stage.loops().stream().anyMatch(loop -> loop.binding().isThread() && stage.reduces(loop)) || (stage.isScan() && !ScanLoops.of(stage).threads().isEmpty()))
                 .map(stage -> stage.combiner().types())
                 .flatMap(types -> IntStream.range(0, types.size()).mapToObj(part -> Map.entry(part, types.get(part))))
                 .distinct()
@@ -62,16 +64,16 @@ final class Allocation {
         Memory asked = stage.marks().memory().orElse(null);
         List<Loop> perThread = slots(stage, depth, false);
         if (asked == Memory.REGISTERS
-                || (asked == null && crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS)) {
-            requireRegisters(stage, crossing, bytes(stage, perThread));
+                || (asked == null && crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS)) { requireRegisters(stage, bytes(stage, count(perThread)));
             return new Home(
                     Home.Kind.REGISTERS, depth, perThread, 0, "only the thread that writes an element reads it");
         }
         List<Loop> perBlock = slots(stage, depth, true);
-        long bytes = bytes(stage, perBlock);
+        Optional<Swizzled> swizzled = stage.marks().layouts().swizzle().map(swizzle -> Swizzled.of(stage, depth, swizzle, signature));
+long bytes = bytes(stage, swizzled.map(Swizzled::size).orElse(count(perBlock)));
         Timeline.Span life = timeline.life(stage, readers, depth);
         boolean fits = arena.end(bytes, life) <= arena.capacity();
-        if (asked == Memory.SHARED && !fits) {
+        if ((asked == Memory.SHARED || stage.marks().layouts().demandsShared()) && !fits) {
             throw tooLarge(stage, "shared memory", arena.end(bytes, life), arena.capacity());
         }
         String reason = asked != null
@@ -85,22 +87,21 @@ final class Allocation {
                         perBlock,
                         0,
                         asked != null ? reason : "too large for shared memory")
-                : new Home(Home.Kind.SHARED, depth, perBlock, arena.add(bytes, life), reason);
+                : new Home(Home.Kind.SHARED, depth, perBlock, arena.add(bytes, life), reason, swizzled);
     }
 
-    private void requireRegisters(StageState stage, Optional<Edge> crossing, long bytes) {
-        if (crossing.isPresent()) {
-            throw Code.SCHEDULE.error(
-                    "%s, which registers cannot serve; use %s.storeIn(shared)",
-                    crossing.get().describe(ParallelType::isThread), stage.name());
-        }
-        localBytes = Math.addExact(localBytes, bytes);
+    private void requireRegisters(StageState stage, long bytes) {
+localBytes = Math.addExact(localBytes, bytes);
         if (localBytes > MAX_LOCAL_BYTES && stage.marks().memory().isPresent()) {
             throw tooLarge(stage, "each thread's memory", localBytes, MAX_LOCAL_BYTES);
         }
     }
 
-    private static HeddleException tooLarge(StageState stage, String memory, long needed, long available) {
+    static HeddleException notShared(StageState stage, Memory memory) {
+return Code.LAYOUT.error("a swizzle is a layout of shared memory, but `%s` would be in %s; use %s.storeIn(shared)", stage.name(), memory, stage.name());
+}
+
+private static HeddleException tooLarge(StageState stage, String memory, long needed, long available) {
         return Code.LAUNCH.error(
                 "with `%s`, %s would hold %d bytes, but there is room for %d; place it deeper, or use %s.storeIn(global)",
                 stage, memory, needed, available, stage.name());
@@ -114,8 +115,15 @@ final class Allocation {
         int depth = (int) stage.loops().stream()
                 .takeWhile(loop -> !stage.reduces(loop) || loop.binding().isParallel())
                 .count();
-        List<Loop> slots = slots(stage, depth, false);
-        return count(slots) <= MAX_REGISTER_SLOTS
+        return perThread(depth, slots(stage, depth, false)); }
+
+ScanHomes scan(StageState stage) {
+ScanLoops loops = ScanLoops.of(stage);
+IntFunction<Home> besideScan = depth -> perThread(depth, slots(stage, depth, false).stream().filter(loop -> loops.serial().noneMatch(loop::equals)).toList());
+return new ScanHomes(loops, besideScan.apply(loops.carryDepth()), besideScan.apply(loops.tileDepth()), perThread(loops.tileDepth(), slots(stage, loops.tileDepth(), false)));
+}
+
+private Home perThread(int depth, List<Loop> slots) { return count(slots) <= MAX_REGISTER_SLOTS
                 ? new Home(Home.Kind.REGISTERS, depth, slots, 0, "each thread's running result")
                 : new Home(
                         Home.Kind.THREAD_SCRATCH,
@@ -138,15 +146,13 @@ final class Allocation {
         return List.copyOf(slots);
     }
 
-    private long bytes(StageState stage, List<Loop> slots) {
+    private static long bytes(StageState stage, long elements) {
         return stage.types().stream()
-                .mapToLong(type -> SharedArena.padded(Math.multiplyExact(count(slots), type.bytes())))
+                .mapToLong(type -> SharedArena.padded(Math.multiplyExact(elements, type.bytes())))
                 .sum();
     }
 
     private long count(List<Loop> slots) {
-        return slots.stream()
-                .mapToLong(loop -> loop.axis().extent().evaluate(signature::size))
-                .reduce(1, Math::multiplyExact);
+        return Home.count(slots, signature);
     }
 }

@@ -1,5 +1,9 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.schedule.internal.Axis;
+import java.util.Optional;
+import dev.heddle.ir.Signature;
+import java.util.stream.Stream;
 import dev.heddle.schedule.internal.Loop;
 import java.util.List;
 
@@ -9,8 +13,19 @@ import java.util.List;
  * @param depth the number of outermost loops that each have a fresh copy
  * @param slots the loops that index a copy, outermost first
  * @param offset in shared memory, the byte that it starts at
+ * @param swizzled in shared memory, an arrangement that takes the place of the slots
  */
-public record Home(Kind kind, int depth, List<Loop> slots, long offset, String reason) {
+public record Home(Kind kind, int depth, List<Loop> slots, long offset, String reason, Optional<Swizzled> swizzled) {
+Home(Kind kind, int depth, List<Loop> slots, long offset, String reason) { this(kind, depth, slots, offset, reason, Optional.empty()); }
+
+/** The axes whose extents give the size of one copy. */
+public Stream<Axis> axes() { return swizzled.map(Swizzled::axes).orElse(slots.stream().map(Loop::axis)); }
+
+public long elements(Signature signature) { return swizzled.map(Swizzled::size).orElseGet(() -> count(slots, signature)); }
+
+static long count(List<Loop> slots, Signature signature) { return slots.stream().mapToLong(loop -> loop.axis().extent().evaluate(signature::size)).reduce(1, Math::multiplyExact); }
+
+
     /** Who shares a copy, and in which memory. */
     public enum Kind {
         REGISTERS,

@@ -1,5 +1,6 @@
 package dev.heddle.schedule.internal.plan;
 
+import java.util.stream.Stream;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
@@ -11,7 +12,7 @@ import java.util.Set;
  *
  * @param home where readers in its own blocks find it, if it has any
  * @param accumulator where a reduction adds up. Its depth is that of the outermost serial reduction loop
- * @param published whether it is written out in row-major order, as an output or for other blocks
+ * @param published whether it is written out to global memory, as an output or for other blocks
  * @param exchanged whether a thread may read its home where another wrote, so that barriers must part them
  * @param replicated the dimensions that do not tell its elements apart, but along which its readers each need a copy
  */
@@ -19,7 +20,7 @@ public record Job(
         Task task,
         Phase phase,
         Optional<Home> home,
-        Optional<Home> accumulator,
+        Optional<Home> accumulator, Optional<ScanHomes> scan,
         boolean published,
         boolean exchanged,
         boolean finishesGridReduction,
@@ -28,7 +29,9 @@ public record Job(
         return task.stage();
     }
 
-    public String name() {
+    public Stream<Home> homes() { return Stream.of(home.stream(), accumulator.stream(), scan.stream().flatMap(ScanHomes::used)).flatMap(homes -> homes); }
+
+public String name() {
         return task.name();
     }
 

@@ -55,7 +55,7 @@ final class KernelPlanner {
     private void house(StageState stage) {
         List<Edge> near = near(stage);
         try {
-            requireReachable(stage, near);
+            program.edges.requireReachable(stage, program::phase);
             if (program.isPartials(stage.name())) {
                 homes.put(stage.name(), Allocation.partials(stage));
             } else if (!near.isEmpty()) {
@@ -69,32 +69,13 @@ final class KernelPlanner {
                 homes.put(stage.name(), allocation.home(stage, near, depth));
             }
         } catch (HeddleException refusal) {
-            throw program.schedule.locate(
-                    refusal,
-                    step -> step instanceof Step.StoreIn store && store.stage().equals(stage.name()));
+            throw Planner.blameStorage(program.schedule, stage, refusal);
         }
     }
 
-    private void requireReachable(StageState stage, List<Edge> near) {
-        Memory asked = stage.marks().memory().orElse(Memory.GLOBAL);
-        for (Edge edge : program.readers(stage)) {
-            if (asked != Memory.GLOBAL && !near.contains(edge)) {
-                String why = edge.crossesBlocks()
-                        ? edge.describe(ParallelType::isBlock)
-                        : "`" + edge.reader() + "` runs in other blocks than `" + stage + "`, or in a later kernel";
-                throw Diagnostic.Code.SCHEDULE.error(
-                        "%s, which %s cannot serve; use %s.storeIn(global)", why, asked, stage.name());
-            }
-        }
-    }
+    private List<Edge> near(StageState stage) { return program.edges.near(stage, program::phase); }
 
-    private List<Edge> near(StageState stage) {
-        return program.readers(stage).stream()
-                .filter(edge -> program.phase(edge.reader()).continues(program.phase(stage)))
-                .toList();
-    }
-
-    /** Readers come first, since they say along which dimensions the task is needed. */
+/** Readers come first, since they say along which dimensions the task is needed. */
     private Job job(Task task) {
         StageState stage = task.stage();
         Phase phase = program.phase(stage);
@@ -119,8 +100,9 @@ final class KernelPlanner {
                 phase,
                 home,
                 stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
-                stage.output().isPresent()
-                        || near.size() < program.readers(stage).size(),
+stage.isScan() ? Optional.of(allocation.scan(stage)) : Optional.empty(),
+                stage.isOutput()
+                        || near.size() < program.edges.readers(stage).size(),
                 perBlock && exchanged,
                 task.reads().stream().anyMatch(read -> program.isPartials(read.producer())),
                 needed);

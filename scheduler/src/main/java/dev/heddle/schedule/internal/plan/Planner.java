@@ -1,5 +1,9 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Step;
+import java.util.function.ToLongFunction;
 import dev.heddle.ir.Signature;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
@@ -25,9 +29,8 @@ public final class Planner {
     final Signature signature;
     final LaunchLimits limits;
     private final GridReductions work;
-    private final Map<String, List<Edge>> reads = new HashMap<>();
-    private final Map<String, List<Edge>> readers = new HashMap<>();
-    private Map<String, Phase> phases = Map.of();
+    final Edges edges;
+private Map<String, Phase> phases = Map.of();
 
     private Planner(Schedule schedule, Target target, Signature signature, GridReductions work) {
         this.schedule = schedule;
@@ -35,37 +38,44 @@ public final class Planner {
         this.signature = signature;
         this.limits = new LaunchLimits(schedule, target, signature);
         this.work = work;
-        Map<String, StageState> computed = new HashMap<>();
-        for (Task task : work.tasks()) {
-            for (Source.Read read : task.reads()) {
-                StageState producer = computed.get(read.producer());
-                if (producer != null) {
-                    Edge edge = Edge.of(producer, task.stage(), read);
-                    reads.computeIfAbsent(task.name(), _ -> new ArrayList<>()).add(edge);
-                    readers.computeIfAbsent(producer.name(), _ -> new ArrayList<>())
-                            .add(edge);
-                }
-            }
-            computed.put(task.name(), task.stage());
-        }
-    }
+        this.edges = new Edges(work.tasks());
+}
 
-    public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
+/** Makes the checks of storage that need no sizes, as if every symbolic extent were large. */
+public static void check(Schedule schedule) {
+Stages stages = schedule.stages().copy();
+ToLongFunction<Index> sizes = extent -> extent.isConstant() ? extent.constant() : 1024;
+List<Task> tasks = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages));
+GridReductions work = GridReductions.cut(tasks, stages, schedule.fusion(), sizes);
+Edges edges = new Edges(work.tasks());
+Map<String, Phase> phases = Phases.assign(work, edges.reads, Set.of());
+for (Task task : work.tasks()) {
+try { edges.requireReachable(task.stage(), stage -> Objects.requireNonNull(phases.get(stage.name()))); }
+catch (HeddleException refusal) { throw blameStorage(schedule, task.stage(), refusal); }
+}
+}
+
+static HeddleException blameStorage(Schedule schedule, StageState stage, HeddleException refusal) {
+return schedule.locate(refusal, step -> (step instanceof Step.StoreIn || step instanceof Step.Swizzling) && ((Step.OnStage) step).stage().equals(stage.name()));
+}
+
+public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
         Stages stages = schedule.stages().copy();
-        Specialization specialization = new Specialization(stages, signature);
+        ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
+Specialization specialization = new Specialization(stages, sizes);
         List<Task> tasks = specialization.nonEmpty(Folding.tasks(stages));
         if (tasks.stream().anyMatch(specialization::isStranded)) {
             // The loops that it was placed in do not exist at these sizes, so the schedule says nothing about it.
             return plan(Schedule.auto(schedule.fusion()), target, signature);
         }
-        return new Planner(schedule, target, signature, GridReductions.cut(tasks, stages, signature)).kernels();
+        return new Planner(schedule, target, signature, GridReductions.cut(tasks, stages, schedule.fusion(), sizes)).kernels();
     }
 
     /** A large tensor that every block would recompute in scratch of its own is computed once, a kernel earlier. */
     private List<KernelPlan> kernels() {
         Set<String> exported = new HashSet<>();
         while (true) {
-            phases = Phases.assign(work, reads, exported);
+            phases = Phases.assign(work, edges.reads, exported);
             Map<Integer, List<Task>> byKernel = work.tasks().stream()
                     .collect(Collectors.groupingBy(
                             task -> phase(task.stage()).kernel(), TreeMap::new, Collectors.toList()));
@@ -88,9 +98,7 @@ public final class Planner {
                 && job.replicated().stream().anyMatch(dimension -> geometry.size(dimension) > 1);
     }
 
-    List<Edge> readers(StageState stage) {
-        return readers.getOrDefault(stage.name(), List.of());
-    }
+    
 
     /** Whether a task computes each block's share of a grid reduction. */
     boolean isPartials(String task) {

@@ -1,5 +1,9 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.internal.Elementary;
+import dev.heddle.schedule.internal.Source;
+import java.util.function.ToLongFunction;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
@@ -16,11 +20,11 @@ import java.util.Set;
 /** Removes what is empty at the given sizes, so that every loop that remains has at least one trip. */
 final class Specialization {
     private final Stages stages;
-    private final Signature signature;
+    private final ToLongFunction<Index> sizes;
 
-    Specialization(Stages stages, Signature signature) {
+    Specialization(Stages stages, ToLongFunction<Index> sizes) {
         this.stages = stages;
-        this.signature = signature;
+        this.sizes = sizes;
     }
 
     List<Task> nonEmpty(List<Task> tasks) {
@@ -28,7 +32,7 @@ final class Specialization {
         List<Task> kept = new ArrayList<>();
         for (Task task : tasks.reversed()) {
             StageState stage = task.stage();
-            if ((stage.output().isPresent() || needed.contains(stage.name()))
+            if ((stage.isOutput() || needed.contains(stage.name()))
                     && !anyEmpty(stage.domain().own())) {
                 Task simplified = simplify(task);
                 simplified.reads().forEach(read -> needed.add(read.producer()));
@@ -61,10 +65,28 @@ final class Specialization {
         }
         return nothingToReduce
                 ? new Task(stage.withLoops(loops), List.of(), List.of())
-                : task.of(stage.withLoops(loops));
-    }
+                : withoutEmptyOperands(task.of(stage.withLoops(loops))); }
+
+/** An operand of a pad or a concat may have no elements. Nothing of it is read, and its indices may divide by zero. */
+private Task withoutEmptyOperands(Task task) {
+List<Task.Step> steps = new ArrayList<>();
+for (Task.Step step : task.body()) {
+steps.add(switch (step) {
+case Task.Fetch fetch -> anyEmpty(fetch.source().axes().stream().flatMap(axis -> axis.lineage(List.of())).toList()) ? zero(typeOf(fetch.source())) : step;
+case Task.Apply apply -> apply.function() instanceof Elementary.Choose && steps.get(apply.operands().getFirst()).equals(zero(DType.BOOL))
+ ? new Task.Apply(apply.of(), Elementary.Move.OTHER, List.of(apply.operands().getLast())) : step;
+});
+}
+return task.with(steps);
+}
+
+private DType typeOf(Source source) {
+return source instanceof Source.Read read ? stages.get(read.producer()).types().get(read.part()) : source instanceof Source.Within ? DType.BOOL : DType.I64;
+}
+
+private static Task.Step zero(DType type) { return new Task.Fetch(new Source.Constant(type, 0)); }
 
     private boolean anyEmpty(List<Axis> axes) {
-        return axes.stream().anyMatch(axis -> axis.extent().evaluate(signature::size) == 0);
+        return axes.stream().anyMatch(axis -> sizes.applyAsLong(axis.extent()) == 0);
     }
 }

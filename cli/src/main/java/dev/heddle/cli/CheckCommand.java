@@ -1,0 +1,117 @@
+package dev.heddle.cli;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.formats.FileAccess;
+import dev.heddle.formats.FusionFile;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.heddle.ir.HeddleException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import dev.heddle.codegen.Program;
+import java.util.Set;
+import dev.heddle.schedule.Target;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "check", description = "Verifies fusions and all their schedules without running. With sizes, it checks the device's limits too.", sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class CheckCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = ".fusion files.")
+    List<Path> files;
+
+    @Mixin
+    FusionOptions common;
+
+    @Option(names = "--split-input-file", description = "Treats the parts between # ----- lines as files.")
+    boolean split;
+
+    @Option(names = "--verify-diagnostics", description = "Succeeds if the errors are those that # expected-error @+1 {{TEXT}} comments announce.")
+    boolean verify;
+
+    /** The names in {@code --set} that some fusion or schedule has. One name need not suit them all. */
+    private final Set<String> known = new HashSet<>();
+
+    private boolean allParsed = true;
+
+    @Override
+    public Integer call() {
+        PrintWriter err = spec.commandLine().getErr();
+        try {
+            Map<String, Long> settings = Request.settings(common);
+            int status = files.stream().mapToInt(file -> check(file, settings, err)).max().orElseThrow();
+            List<String> unknown = settings.keySet().stream().filter(name -> !known.contains(name)).toList();
+            if (allParsed && !unknown.isEmpty()) {
+                throw Diagnostic.Code.NAME.error("--set gives %s, but no fusion or schedule here has such a name", unknown);
+            }
+            return status;
+        } catch (HeddleException refusal) {
+            new SourceText(List.of()).print(refusal.diagnostic(), err);
+        } catch (OutOfMemoryError _) {
+            new SourceText(List.of()).print(SourceText.outOfMemory(), err);
+        }
+        return Main.REFUSED;
+    }
+
+    private int check(Path file, Map<String, Long> settings, PrintWriter err) {
+        SourceText source = new SourceText(List.of());
+        try {
+            String text = FileAccess.readText(file);
+            source = new SourceText(FusionFile.lines(text));
+            List<Diagnostic> found = new ArrayList<>();
+            (split ? source.parts() : List.of(text)).forEach(part -> checkPart(part, file.toString(), settings, found));
+            if (verify) {
+                return new Expectations(source, file.toString()).verify(found, source, err) ? 0 : 1;
+            }
+            for (Diagnostic diagnostic : found) {
+                source.print(diagnostic, err);
+            }
+            return found.isEmpty() ? 0 : Main.REFUSED;
+        } catch (HeddleException refusal) {
+            allParsed = false;
+            source.print(refusal.diagnostic(), err);
+            return Main.REFUSED;
+        }
+    }
+
+    private void checkPart(String text, String name, Map<String, Long> settings, List<Diagnostic> found) {
+        Optional<FusionFile> parsed = FusionFile.parse(text, name, found::add);
+        allParsed &= parsed.isPresent();
+        parsed.ifPresent(source -> {
+            List<String> own = source.scheduleNames().isEmpty() ? List.of("auto") : source.scheduleNames();
+            Set<Diagnostic> distinct = new LinkedHashSet<>();
+            for (String schedule : common.schedule != null ? List.of(common.schedule) : own) {
+                try {
+                    checkSchedule(source, schedule, settings);
+                } catch (HeddleException refusal) {
+                    distinct.add(SourceText.inText(refusal, Optional.of(source.location())));
+                }
+            }
+            found.addAll(distinct);
+        });
+    }
+
+    private void checkSchedule(FusionFile source, String schedule, Map<String, Long> settings) {
+        Map<String, Long> own = new HashMap<>(settings);
+        own.keySet().removeIf(name -> !source.fusion().symbols().contains(name) && !source.parameterNames(schedule).contains(name));
+        known.addAll(own.keySet());
+        Request request = Request.of(source, schedule, own, common);
+        request.schedule().check();
+        if (!settings.isEmpty() || request.given().values().stream().anyMatch(tensor -> tensor.shape().length > 0)) {
+            Program _ = Program.lower(request.schedule(), Target.SM_90, request.signature());
+        }
+    }
+}

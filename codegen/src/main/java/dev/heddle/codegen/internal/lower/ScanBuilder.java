@@ -1,0 +1,91 @@
+package dev.heddle.codegen.internal.lower;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.codegen.internal.kernel.Guard;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import java.util.Optional;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.ScanHomes;
+import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.stream.Stream;
+import dev.heddle.codegen.internal.kernel.Value;
+/** A scan, in the steps that {@link ScanLoops} describes. */
+final class ScanBuilder implements Accumulating {
+    /** What each thread keeps if the scan is bound to threads. */
+    private record Tile(LocalValues total, LocalValues prefixes) {}
+
+    private final JobBuilder owner;
+    private final ScanHomes homes;
+    private final LocalValues carry;
+    private final Optional<Tile> tile;
+
+    ScanBuilder(JobBuilder owner, ScanHomes homes) {
+        this.owner = owner;
+        this.homes = homes;
+        this.carry = owner.running("_carry", homes.carry());
+        this.tile = homes.isParallel()
+                ? Optional.of(new Tile(owner.running("_total", homes.total()), owner.running("_prefix", homes.prefixes())))
+                : Optional.empty();
+    }
+
+    @Override
+    public Stream<LocalValues> locals() {
+        return Stream.concat(Stream.of(carry), tile.stream().flatMap(own -> Stream.of(own.total(), own.prefixes())));
+    }
+
+    @Override
+    public List<Statement> before(int depth) {
+        List<Statement> statements = new ArrayList<>();
+        if (depth == homes.carry().depth()) {
+            statements.addAll(owner.forEachSlot(homes.carry(), () -> owner.reset(carry.at(trip()::along))));
+        }
+        if (tile.isPresent() && depth == homes.total().depth()) {
+            statements.addAll(owner.forEachSlot(homes.total(), () -> owner.reset(tile.get().total().at(trip()::along))));
+        }
+        return statements;
+    }
+
+    @Override
+    public List<Statement> trip(Coordinates at, BodyBuilder.Body body) {
+        List<Value.Load> running = tile.map(Tile::total).orElse(carry).at(at::along);
+        List<Statement> step = new ArrayList<>(owner.combine(running, running, body.values()));
+        tile.ifPresent(own -> step.addAll(Statement.stores(own.prefixes().at(at::along), running)));
+        List<Statement> statements = new ArrayList<>(Statement.guarded(owner.predicates.trip(at, besideScan()), body.followedBy(step)));
+        if (tile.isEmpty()) {
+            statements.addAll(owner.finish(at, running));
+        }
+        return statements;
+    }
+
+    @Override
+    public List<Statement> after(int depth) {
+        if (tile.isEmpty() || depth != homes.total().depth()) {
+            return List.of();
+        }
+        Coordinates at = trip();
+        List<Value.Load> total = tile.get().total().at(at::along);
+        List<Value.Load> prefix = tile.get().prefixes().at(at::along);
+        List<ParallelType> dimensions = homes.loops().threads().reversed().stream()
+                .map(Loop::binding)
+                .filter(owner.kernel.geometry.launchedThreads()::contains)
+                .toList();
+        var scan = new Statement.BlockScan(total, carry.at(at::along), owner.stage.combiner(), dimensions, owner.stage.scan().reverse());
+        List<Statement> statements = new ArrayList<>(owner.forEachSlot(homes.total(), () -> Statement.guarded(owner.predicates.blocks(), List.of(scan))));
+        List<Statement> completion = new ArrayList<>(Statement.guarded(owner.predicates.element(at), owner.combine(prefix, total, prefix)));
+        completion.addAll(owner.finish(at, prefix));
+        statements.addAll(owner.forEachSlot(homes.prefixes(), () -> completion));
+        return statements;
+    }
+
+    /** The bounds along the other axes, which say whether the whole row is real. */
+    private Stream<Guard> besideScan() {
+        Axis scanned = owner.stage.scan().axis();
+        return trip().bounds(axis -> axis.lineage(List.of()).noneMatch(scanned::equals));
+    }
+
+    private Coordinates trip() {
+        return Coordinates.ofTrip(owner.stage, owner.kernel.indices);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.heddle.codegen.internal.passes;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.schedule.Target;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.codegen.internal.kernel.Value.Shuffle.Route;
+
+/** Spells out one block scan. */
+final class ScanExpansion {
+    private static final Index LANES = Index.of(Target.WARP);
+
+    private final Workspaces shared;
+    private final Statement.BlockScan scan;
+    private final List<Value.Load> running;
+    private final List<Value.Load> carry;
+    private final Index count;
+    private final Index group;
+    private final Index position;
+    private final Atom.Variable step;
+    private final List<Statement> statements = new ArrayList<>();
+
+    private ScanExpansion(Workspaces shared, Statement.BlockScan scan) {
+        this.shared = shared;
+        this.scan = scan;
+        this.running = scan.running();
+        this.carry = scan.carry();
+        this.count = shared.geometry.count(scan.dimensions());
+        this.group = Index.of(shared.geometry.group(scan.dimensions()));
+        this.position = shared.geometry.linearIndex(scan.dimensions());
+        this.step = shared.step((int) group.constant());
+    }
+
+    static List<Statement> of(Workspaces shared, Statement.BlockScan scan) {
+        ScanExpansion expansion = new ScanExpansion(shared, scan);
+        if (expansion.count.equals(Index.ONE)) {
+            expansion.alone();
+        } else if (shared.geometry.canShuffle(scan.dimensions())) {
+            expansion.byShuffles();
+        } else {
+            expansion.bySharedMemory();
+        }
+        return expansion.statements;
+    }
+
+    private void alone() {
+        List<Value.Load> total = declare("total");
+        statements.addAll(Statement.stores(total, running));
+        statements.addAll(Statement.stores(running, carry));
+        statements.addAll(shared.combine(scan, carry, carry, total));
+    }
+
+    private void byShuffles() {
+        Route back = scan.reverse() ? Route.DOWN : Route.UP;
+        List<Value.Load> earlier = declare("earlier");
+        List<Statement> fold = new ArrayList<>(Statement.stores(earlier, Workspaces.shuffled(running, back, Index.of(step))));
+        fold.add(behind(Index.of(step), shared.combine(scan, running, earlier, running)));
+        statements.add(new Statement.Powers(step, false, fold));
+        statements.addAll(Statement.stores(earlier, Workspaces.shuffled(running, back, Index.ONE)));
+        if (count.equals(group)) {
+            List<Value.Load> total = declare("total");
+            Index last = shared.thread.mod(LANES).div(group).times(group).plus(last());
+            statements.addAll(Statement.stores(total, Workspaces.shuffled(running, Route.AT, last)));
+            statements.addAll(Statement.stores(running, carry));
+            statements.addAll(shared.combine(scan, carry, carry, total));
+        } else {
+            acrossWarps();
+        }
+        statements.add(behind(Index.ONE, shared.combine(scan, running, running, earlier)));
+    }
+
+    /** Leaves in each thread what comes before its warp. */
+    private void acrossWarps() {
+        statements.add(behind(LANES.plus(-1), Statement.stores(shared.at(scan, shared.thread.div(LANES)), running)));
+        statements.add(shared.barrierAfterWrite(scan, "warps"));
+        Atom.Variable warp = shared.warp(count.div(LANES));
+        Index own = position.div(LANES);
+        Guard.Less notPast = scan.reverse() ? new Guard.Less(own, Index.of(warp).plus(1)) : new Guard.Less(Index.of(warp), own.plus(1));
+        List<Statement> trip = new ArrayList<>();
+        trip.add(new Statement.If(List.of(new Guard(Guard.Kind.TERM, notPast, "only earlier warps count")), Statement.stores(running, carry)));
+        trip.addAll(shared.combine(scan, carry, carry, shared.at(scan, shared.firstWarp(scan).plus(Index.of(warp)))));
+        statements.addAll(Statement.repeated(warp, ParallelType.Serial, scan.reverse(), trip));
+        statements.add(shared.barrierAfterRead(scan));
+    }
+
+    private void bySharedMemory() {
+        List<Value.Load> earlier = declare("earlier");
+        List<Statement> publish = Statement.stores(shared.ofThread(scan, position), running);
+        List<Statement> takeIn = new ArrayList<>(shared.combine(scan, running, earlier, running));
+        takeIn.addAll(Statement.stores(shared.ofThread(scan, position), running));
+        statements.addAll(publish);
+        statements.add(shared.barrierAfterWrite(scan, "threads"));
+        statements.add(new Statement.Powers(
+                step,
+                false,
+                List.of(
+                        behind(Index.of(step), Statement.stores(earlier, back(Index.of(step)))),
+                        shared.barrierAfterRead(scan),
+                        behind(Index.of(step), takeIn),
+                        shared.barrierAfterWrite(scan, "threads"))));
+        statements.addAll(Statement.stores(running, carry));
+        statements.add(behind(Index.ONE, shared.combine(scan, running, running, back(Index.ONE))));
+        statements.addAll(shared.combine(scan, carry, carry, shared.ofThread(scan, last())));
+        statements.add(shared.barrierAfterRead(scan));
+    }
+
+    /** The place of the thread that comes this much earlier. */
+    private List<Value.Load> back(Index distance) {
+        return shared.ofThread(scan, scan.reverse() ? position.plus(distance) : position.minus(distance));
+    }
+
+    /** The position in a group of the thread that comes last. */
+    private Index last() {
+        return scan.reverse() ? Index.ZERO : group.plus(-1);
+    }
+
+    /** Runs statements in the threads that have at least {@code distance} others before them in their group. */
+    private Statement behind(Index distance, List<Statement> body) {
+        Index own = position.mod(group);
+        Guard.Less condition = scan.reverse() ? new Guard.Less(own.plus(distance), group) : new Guard.Less(distance.plus(-1), own);
+        return new Statement.If(List.of(new Guard(Guard.Kind.TERM, condition, "a thread comes that much earlier")), body);
+    }
+
+    private List<Value.Load> declare(String name) {
+        List<Value.Load> registers = running.stream()
+                .map(part -> new Value.Load(Buffer.of(shared.name(name), part.type(), Buffer.Kind.REGISTERS, 1, "another thread's result"), Index.ZERO))
+                .toList();
+        registers.forEach(register -> statements.add(new Statement.Declare(register.buffer())));
+        return registers;
+    }
+}

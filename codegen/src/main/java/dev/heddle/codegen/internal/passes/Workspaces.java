@@ -1,0 +1,109 @@
+package dev.heddle.codegen.internal.passes;
+
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Combining;
+import dev.heddle.ir.DType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.schedule.ParallelType;
+import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.schedule.Target;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.codegen.internal.kernel.Statement.Collective;
+
+/** What the expansions of one kernel's collectives have in common: names, and the shared memory that they take turns with. */
+final class Workspaces {
+    private record Need(int part, DType type) {}
+
+    final Geometry geometry;
+    final Index thread;
+    final Set<String> names;
+    private final Kernel kernel;
+    private final Map<Need, Buffer> buffers = new HashMap<>();
+    private final String step;
+    private final String warp;
+
+    Workspaces(Kernel kernel) {
+        this.kernel = kernel;
+        this.geometry = kernel.geometry();
+        this.thread = geometry.linearIndex(ParallelType.THREADS);
+        this.names = new HashSet<>(kernel.names());
+        this.step = name("step");
+        this.warp = name("warp");
+    }
+
+    /** The variable of a loop over the powers of two below {@code group}. */
+    Atom.Variable step(int group) {
+        return new Atom.Variable(step, Index.of(Integer.highestOneBit(group - 1) + 1L));
+    }
+
+    Atom.Variable warp(Index count) {
+        return new Atom.Variable(warp, count);
+    }
+
+    /** Where each warp has a place: that of the first warp in this thread's row. */
+    Index firstWarp(Collective collective) {
+        Index count = geometry.count(collective.dimensions());
+        return thread.div(count).times(count.div(Index.of(Target.WARP)));
+    }
+
+    /** Where each thread has a place: that of one in this thread's row. Neighbouring rows touch neighbouring banks. */
+    List<Value.Load> ofThread(Collective collective, Index position) {
+        List<ParallelType> apart = ParallelType.THREADS.stream().filter(dimension -> !collective.dimensions().contains(dimension)).toList();
+        return at(collective, geometry.linearIndex(apart).plus(position.times(geometry.count(apart))));
+    }
+
+    List<Value.Load> at(Collective collective, Index index) {
+        return needs(collective).stream().map(need -> new Value.Load(buffers.computeIfAbsent(need, this::allocate), index)).toList();
+    }
+
+    Statement barrierAfterWrite(Collective collective, String readers) {
+        return new Statement.Barrier("other " + readers + " read " + nameFor(collective));
+    }
+
+    Statement barrierAfterRead(Collective collective) {
+        return new Statement.Barrier(nameFor(collective) + " is used again");
+    }
+
+    private String nameFor(Collective collective) {
+        return at(collective, Index.ZERO).getFirst().buffer().name();
+    }
+
+    private static List<Need> needs(Collective collective) {
+        List<DType> types = collective.combiner().types();
+        return IntStream.range(0, types.size()).mapToObj(part -> new Need(part, types.get(part))).toList();
+    }
+
+    private Buffer allocate(Need need) {
+        boolean perThread = Statements.all(kernel.body())
+                .anyMatch(statement -> statement instanceof Collective collective && needs(collective).contains(need) && !geometry.canShuffle(collective.dimensions()));
+        return Buffer.of(
+                name("exchange"),
+                need.type(),
+                Buffer.Kind.SHARED,
+                perThread ? geometry.threads() : geometry.threads() / Target.WARP,
+                "where the threads of a block meet");
+    }
+
+    List<Statement> combine(Collective collective, List<Value.Load> target, List<? extends Value> earlier, List<? extends Value> later) {
+        return Combining.into(target, collective.combiner(), earlier, later, this::name);
+    }
+
+    static List<Value.Shuffle> shuffled(List<Value.Load> values, Value.Shuffle.Route route, Index amount) {
+        return values.stream().map(value -> new Value.Shuffle(value, route, amount)).toList();
+    }
+
+    String name(String wanted) {
+        return Names.claim(wanted, names);
+    }
+}

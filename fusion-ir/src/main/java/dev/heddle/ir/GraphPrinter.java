@@ -1,0 +1,48 @@
+package dev.heddle.ir;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.ir.internal.Operation;
+import java.util.StringJoiner;
+/** Prints a fusion or a combiner as {@code .fusion} text. */
+final class GraphPrinter {
+    private GraphPrinter() {}
+
+    static String print(String heading, List<TensorView> tensors, List<TensorView> results, Map<String, Long> defaults) {
+        return heading + parameters(tensors, defaults) + " {\n" + statements(tensors)
+                + results.stream().map(TensorView::name).collect(Collectors.joining(", ", "  return ", "\n}\n"));
+    }
+
+    private static String parameters(List<TensorView> tensors, Map<String, Long> defaults) {
+        Map<String, Long> unprinted = new HashMap<>(defaults);
+        StringJoiner parameters = new StringJoiner(", ", "(", ")");
+        for (TensorView input : Graph.inputs(tensors)) {
+            StringJoiner shape = new StringJoiner(", ", "[", input.layout() == Layout.TILED ? "] @tiled" : "]");
+            for (Extent extent : input.shape()) {
+                Long size = unprinted.remove(extent.toString());
+                shape.add(extent + (size == null ? "" : " = " + size));
+            }
+            parameters.add(input.name() + ": " + input.dtype() + (input.isScalar() ? "" : shape));
+        }
+        return parameters.toString();
+    }
+
+    private static String statements(List<TensorView> tensors) {
+        IdentityHashMap<Spelling, StringJoiner> targets = new IdentityHashMap<>();
+        List<StringJoiner> lines = new ArrayList<>();
+        for (TensorView tensor : tensors) {
+            if (tensor.spelling != null && !(tensor.operation() instanceof Operation.Input)) {
+                targets.computeIfAbsent(tensor.spelling, call -> {
+                            lines.add(new StringJoiner(", ", "  ", " = " + call.print() + "\n"));
+                            return lines.getLast();
+                        })
+                        .add(tensor.name());
+            }
+        }
+        return lines.stream().map(StringJoiner::toString).collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,14 @@
+package dev.heddle.ir.internal;
+
+import dev.heddle.ir.DType;
+import java.util.List;
+import dev.heddle.ir.Pointwise;
+/** A meaning for the steps of a combiner: numbers in the reference evaluator, and expressions in a kernel. */
+public interface Algebra<T> {
+    T constant(DType type, long bits);
+
+    /** The operation, where {@code type} is that of its last operand. */
+    T apply(Pointwise operator, DType type, List<T> operands);
+
+    T convert(T value, DType from, DType to);
+}

@@ -1,0 +1,28 @@
+package dev.heddle.ir.reference;
+
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.DType;
+/** One value, as {@link Bits}, with its slack. */
+record Element(DType type, long bits, double slack) {
+    double real() {
+        return Bits.toDouble(bits, type);
+    }
+
+    Element withSlack(double amount) {
+        return new Element(type, bits, Double.isNaN(amount) ? Double.POSITIVE_INFINITY : amount);
+    }
+
+    /** The language's cast, with the slack that the ends of the interval call for. */
+    Element cast(DType target) {
+        Element result = new Element(target, Bits.convert(bits, type, target), 0);
+        if (slack == 0) {
+            return result;
+        }
+        double value = real();
+        double spread = 0;
+        for (double end : new double[] {value - slack, value + slack, Math.abs(value) <= slack ? 0 : value}) {
+            spread = Math.max(spread, Values.distance(Bits.toDouble(Bits.fromDouble(end, target), target), result.real()));
+        }
+        return result.withSlack(spread);
+    }
+}

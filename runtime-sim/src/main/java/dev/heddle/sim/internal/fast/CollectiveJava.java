@@ -1,0 +1,170 @@
+package dev.heddle.sim.internal.fast;
+
+import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Combining;
+import java.util.function.Function;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
+/** A block reduction or scan, in place on the threads' registers and in the order that the kernel IR defines. */
+final class CollectiveJava {
+    private final JavaKernel owner;
+    private final Geometry geometry;
+    private final Statement.Collective collective;
+    private final Atom.Variable row;
+    private final Atom.Variable thread;
+    private final Atom.Variable first;
+    private final Atom.Variable step;
+    private final long count;
+    private final int group;
+    private final CodeBlock.Builder code = CodeBlock.builder();
+    private int temporaries;
+
+    CollectiveJava(JavaKernel owner, Statement.Collective collective) {
+        this.owner = owner;
+        this.geometry = owner.names().kernel().geometry();
+        this.collective = collective;
+        this.count = geometry.count(collective.dimensions()).constant();
+        this.group = geometry.group(collective.dimensions());
+        this.row = new Atom.Variable("block.row", geometry.count(apart()));
+        this.thread = new Atom.Variable("block.thread", Index.of(count));
+        this.first = new Atom.Variable("block.first", Index.of(count));
+        this.step = new Atom.Variable("block.step", Index.of(group));
+    }
+
+    CodeBlock build(Atom.Variable member) {
+        owner.beginLoop(code, member);
+        owner.beginLoop(code, row);
+        switch (collective) {
+            case Statement.BlockReduce _ -> reduce();
+            case Statement.BlockScan scan -> scan(scan);
+        }
+        return code.endControlFlow().endControlFlow().build();
+    }
+
+    private void reduce() {
+        List<Value.Load> own = running(Index.of(thread));
+        code.beginControlFlow("for (int $1L = $2L; $1L > 0; $1L /= 2)", name(step), Integer.highestOneBit(group - 1))
+                .addStatement("int pairs = Math.min($1L, $2L - $1L)", name(step), group);
+        beginGroups();
+        code.beginControlFlow("for (int $1L = $2L; $1L < $2L + pairs; $1L++)", name(thread), name(first));
+        combine(own, own, running(Index.of(thread).plus(Index.of(step))));
+        code.endControlFlow().endControlFlow().endControlFlow();
+        code.beginControlFlow("for (int $1L = $2L; $1L < $3L; $1L += $2L)", name(thread), group, count);
+        combine(running(Index.ZERO), running(Index.ZERO), own);
+        code.endControlFlow();
+        spread(collective.running());
+    }
+
+    /** Threads are counted in scan order here, and taken last first, so that each reads its partner's old value. */
+    private void scan(Statement.BlockScan scan) {
+        Function<Index, List<Value.Load>> ranked = rank -> running(scan.reverse() ? Index.of(count - 1).minus(rank) : rank);
+        List<Value.Load> own = ranked.apply(Index.of(thread));
+        List<Value.Load> carry = ofThread(scan.carry(), Index.ZERO);
+        beginGroups();
+        code.beginControlFlow("for (int $1L = 1; $1L < $2L; $1L *= 2)", name(step), group);
+        beginBackwards(name(step));
+        combine(own, ranked.apply(Index.of(thread).minus(Index.of(step))), own);
+        code.endControlFlow().endControlFlow();
+        List<Value> total = snapshot(ranked.apply(Index.of(first).plus(group - 1L)));
+        beginBackwards("1");
+        combine(own, carry, ranked.apply(Index.of(thread).plus(-1)));
+        code.endControlFlow();
+        add(Statement.stores(ranked.apply(Index.of(first)), carry));
+        combine(carry, carry, total);
+        code.endControlFlow();
+        spread(scan.carry());
+    }
+
+    private void beginGroups() {
+        code.beginControlFlow("for (int $1L = 0; $1L < $2L; $1L += $3L)", name(first), count, group);
+    }
+
+    /** A loop over the threads of a group that have at least {@code distance} others before them. */
+    private void beginBackwards(String distance) {
+        code.beginControlFlow("for (int $1L = $2L + $3L; $1L >= $2L + $4L; $1L--)", name(thread), name(first), group - 1, distance);
+    }
+
+    /** Gives every thread of the row what the first one has. */
+    private void spread(List<Value.Load> places) {
+        List<Value> values = snapshot(ofThread(places, Index.ZERO));
+        owner.beginLoop(code, thread);
+        add(Statement.stores(ofThread(places, Index.of(thread)), values));
+        code.endControlFlow();
+    }
+
+    private List<Value> snapshot(List<Value.Load> places) {
+        List<Value> values = new ArrayList<>();
+        for (Value.Load place : places) {
+            Value.Ref value = new Value.Ref(temporary(), place.type());
+            add(List.of(new Statement.Let(value.name(), place)));
+            values.add(value);
+        }
+        return values;
+    }
+
+    private void combine(List<Value.Load> target, List<? extends Value> earlier, List<? extends Value> later) {
+        add(Combining.into(target, collective.combiner(), earlier, later, _ -> temporary()));
+    }
+
+    private String temporary() {
+        return "block.value" + temporaries++;
+    }
+
+    private static String name(Atom.Variable variable) {
+        return JavaNames.of(variable.name());
+    }
+
+    private void add(List<Statement> statements) {
+        for (Statement statement : statements) {
+            if (statement instanceof Statement.Let(String name, Value value)) {
+                code.addStatement("$T $L = $L", JavaNames.type(value.type()), JavaNames.of(name), java(value));
+            } else if (statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) {
+                code.addStatement("$L = $L", java(new Value.Load(buffer, index)), java(value));
+            }
+        }
+    }
+
+    /** A combiner is made of loads, names, constants and operations alone. */
+    private CodeBlock java(Value value) {
+        if (value instanceof Value.Load(Buffer buffer, Index index)) {
+            return CodeBlock.of("$L[$L]", JavaNames.of(buffer), owner.names().subscript(index));
+        }
+        return value.operands().isEmpty()
+                ? ScalarJava.leaf(value)
+                : CodeBlock.of("($L)", ScalarJava.compute(value, value.operands().stream().map(this::java).toList()));
+    }
+
+    private List<Value.Load> running(Index position) {
+        return ofThread(collective.running(), position);
+    }
+
+    /** The copies that one thread of the current row has. */
+    private List<Value.Load> ofThread(List<Value.Load> places, Index position) {
+        Map<Atom, Index> coordinates = new HashMap<>();
+        locate(Index.of(row), apart(), coordinates);
+        locate(position, collective.dimensions(), coordinates);
+        return places.stream().map(owner.regions()::inArray).map(own -> new Value.Load(own.buffer(), own.index().substitute(coordinates))).toList();
+    }
+
+    private void locate(Index linear, List<ParallelType> dimensions, Map<Atom, Index> coordinates) {
+        Index rest = linear;
+        for (ParallelType dimension : dimensions) {
+            boolean last = dimension == dimensions.getLast();
+            coordinates.put(geometry.variable(dimension), last ? rest : rest.mod(geometry.extent(dimension)));
+            rest = rest.div(geometry.extent(dimension));
+        }
+    }
+
+    private List<ParallelType> apart() {
+        return geometry.launchedThreads().stream().filter(dimension -> !collective.dimensions().contains(dimension)).toList();
+    }
+}

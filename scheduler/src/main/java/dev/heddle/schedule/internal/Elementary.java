@@ -1,0 +1,44 @@
+package dev.heddle.schedule.internal;
+
+import dev.heddle.ir.internal.Assembly;
+import dev.heddle.ir.DType;
+import java.util.Locale;
+import dev.heddle.ir.Pointwise;
+/** What makes one element from one element of each operand. */
+public sealed interface Elementary {
+    record Point(Pointwise operator) implements Elementary {}
+
+    /** The cast to the stage's type. */
+    record Convert() implements Elementary {}
+
+    /** Gives its last operand. Layouts are inferred through two kinds. */
+    enum Move implements Elementary {
+        PERMUTE,
+        UNJOIN,
+        OTHER
+    }
+
+    /** Its operands are conditions and values in turn, and then the value for when no condition holds. */
+    enum Choose implements Elementary {
+        JOIN,
+        OTHER
+    }
+
+    /** A step of {@code bfp8}'s encoding. See {@link Bfp8}. */
+    enum Packing implements Elementary {
+        EXPONENT,
+        ENCODE,
+        DECODE;
+
+        public DType resultType() {
+            return this == DECODE ? DType.F32 : DType.I32;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    record Inline(Assembly assembly) implements Elementary {}
+}

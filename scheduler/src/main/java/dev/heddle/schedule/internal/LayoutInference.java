@@ -1,0 +1,85 @@
+package dev.heddle.schedule.internal;
+
+import dev.heddle.schedule.BlockedLayout;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Memory;
+import java.util.Optional;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.ir.internal.Positions;
+import dev.heddle.ir.Diagnostic.Code;
+
+/** The distribute and swizzle primitives: each gives a stage a layout, and carries it on through rearrangements. */
+final class LayoutInference {
+    private LayoutInference() {}
+
+    static void distribute(Stages stages, StageState stage, BlockedLayout layout) {
+        int rank = stage.domain().own().size();
+        if (layout.order().size() != rank) {
+            throw Code.LAYOUT.error("the layout has %d axes, but `%s` has %d that it does not reduce", layout.order().size(), stage, rank);
+        }
+        Optional<BlockedLayout> earlier = stage.marks().layouts().blocked();
+        requireSame(stage, earlier, layout);
+        boolean inPlace = earlier.isPresent() && stage.boundTo(ParallelType.TIDx).isPresent();
+        StageState distributed = inPlace ? stage : Distribution.of(stages, stage, layout);
+        stages.put(distributed.marked(marks -> marks.laidOut(layouts -> layouts.with(layout))));
+        infer(stages);
+    }
+
+    static void swizzle(Stages stages, StageState stage, Swizzle given) {
+        Swizzle layout = given.inOrder(Positions.permutation(given.order(), stage.domain().own().size(), "`" + stage.name() + "`"));
+        requireSame(stage, stage.marks().layouts().swizzle(), layout);
+        stages.put(stage.marked(marks -> marks.laidOut(layouts -> layouts.with(layout, true))));
+        requireShared(stages.get(stage.name()));
+        infer(stages);
+    }
+
+    static void requireShared(StageState stage) {
+        Memory memory = stage.isOutput() ? Memory.GLOBAL : stage.marks().memory().orElse(Memory.SHARED);
+        if (stage.marks().layouts().demandsShared() && memory != Memory.SHARED) {
+            throw Code.LAYOUT.error(
+                    "a swizzle is a layout of shared memory, but `%s` is in %s; use %s%s.storeIn(shared)",
+                    stage.name(), memory, stage.name(), stage.isOutput() ? ".cacheBefore()" : "");
+        }
+    }
+
+    private static void infer(Stages stages) {
+        for (StageState stage : stages.all()) {
+            Rearrangement.of(stage).ifPresent(rearrangement -> stage.computation().reads().forEach(read -> {
+                Layouts operand = stages.get(read.producer()).marks().layouts();
+                operand.blocked().ifPresent(layout -> adopt(stages, stages.get(stage.name()), rearrangement.result(layout, stage.name())));
+                operand.swizzle().ifPresent(layout -> adopt(stages, stages.get(stage.name()), rearrangement.result(layout)));
+            }));
+        }
+    }
+
+    /** A result whose loops the schedule has already spread in its own way keeps them. */
+    private static void adopt(Stages stages, StageState stage, BlockedLayout layout) {
+        Optional<BlockedLayout> earlier = stage.marks().layouts().blocked();
+        requireSame(stage, earlier, layout);
+        if (earlier.isEmpty()) {
+            StageState distributed;
+            try {
+                distributed = Distribution.of(stages, stage, layout);
+            } catch (HeddleException _) {
+                distributed = stage;
+            }
+            stages.put(distributed.marked(marks -> marks.laidOut(layouts -> layouts.with(layout))));
+        }
+    }
+
+    private static void adopt(Stages stages, StageState stage, Swizzle layout) {
+        requireSame(stage, stage.marks().layouts().swizzle(), layout);
+        stages.put(stage.marked(marks -> marks.laidOut(layouts -> layouts.with(layout, false))));
+    }
+
+    private static <T> void requireSame(StageState stage, Optional<T> earlier, T layout) {
+        if (earlier.isPresent() && !earlier.get().equals(layout)) {
+            throw Code.LAYOUT.error(
+                    "`%s` has the layout %s%s, so it cannot have %s; a copy converts between layouts",
+                    stage.name(),
+                    earlier.get(),
+                    Rearrangement.of(stage).isPresent() ? ", and permute, join and unjoin take their operands'" : "",
+                    layout);
+        }
+    }
+}
