@@ -115,7 +115,7 @@ final class RandomSchedule {
 
     private void spreadScan() {
 on(StageState::isScan, (stage, state) -> {
-int axis = IntStream.range(0, state.loops().size()).filter(i -> state.loops().get(i).axis().lineage(List.of()).anyMatch(state.scan().axis()::equals)).findFirst().orElseThrow();
+int axis = IntStream.range(0, state.loops().size()).filter(i -> state.scans(state.loops().get(i))).findFirst().orElseThrow();
 if (random.nextBoolean()) { stage.split(axis, FACTORS[random.nextInt(FACTORS.length)]); }
 stage.split(axis, pick(List.of(2, 3, 5, 8, 32, 32, 64, 96))).axis(axis + 1).parallelize(unused(state, ParallelType.THREADS));
 });

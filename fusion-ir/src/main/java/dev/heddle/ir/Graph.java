@@ -1,5 +1,6 @@
 package dev.heddle.ir;
 
+import java.util.Comparator;
 import java.util.ArrayList;
 import java.util.function.Consumer;
 import java.util.HashSet;
@@ -152,7 +153,9 @@ if (known.toString().equals(candidate.toString())) { return known; }
     }
 
     void finish() {
-        DerivedNames.assign(this);
+        // Text declares the inputs first, and a fusion must schedule alike however it was written.
+tensors.sort(Comparator.comparing(tensor -> !(tensor.operation() instanceof Operation.Input)));
+DerivedNames.assign(this);
         built = true;
     }
 

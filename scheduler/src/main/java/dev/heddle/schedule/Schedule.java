@@ -120,7 +120,7 @@ public final class Schedule {
         return this;
     }
 
-    /** Refuses storage that its readers could not reach, which needs no sizes. Lowering does this too, for all that is not empty. */
+    /** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
 public void check() { Planner.check(this); }
 
 /** The loop nests as they stand, for reading. */

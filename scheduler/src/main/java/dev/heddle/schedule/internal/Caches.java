@@ -40,7 +40,7 @@ final class Caches {
 
     /** The copy stays in the loops that the stage shares, up to its first reduction axis. */
     static void before(Stages stages, StageState stage, String name) {
-        int outside = (int) stage.loops().stream().limit(stage.isScan() ? Math.min(stage.shared(), ScanLoops.of(stage).tileDepth()) : stage.shared())
+        int outside = (int) stage.loops().stream().limit(stage.shared())
                 .takeWhile(loop -> !stage.reduces(loop))
                 .count();
         List<Loop> loops = new ArrayList<>(stage.loops().subList(0, outside));

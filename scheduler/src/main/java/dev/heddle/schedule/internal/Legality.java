@@ -10,11 +10,12 @@ import java.util.List;
 final class Legality {
     private Legality() {}
 
-    static void check(Stages stages) { checkLoops(stages); checkPlacements(stages); }
+    static void check(Stages stages) { stages.all().forEach(Bindings::requireEachDimensionOnce);
+stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::of); checkPlacements(stages); }
 
 /** A step that places nothing can still upset an earlier placement, by naming a folded stage or adding a copy. */
-static void checkAfter(Step step, Stages stages) {
-checkLoops(stages);
+static void checkAfter(Step step, Stages stages) { stages.all().forEach(Bindings::requireEachDimensionOnce);
+stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::requireMendable);
 try {
             checkPlacements(stages);
         } catch (HeddleException refusal) {
@@ -26,21 +27,7 @@ try {
         }
     }
 
-    private static void checkLoops(Stages stages) {
-Map<Integer, StageState> scans = new HashMap<>();
-for (StageState stage : stages.all()) {
-Bindings.requireEachDimensionOnce(stage);
-if (stage.isScan()) {
-ScanLoops.of(stage).serial().forEach(loop -> {
-StageState first = scans.computeIfAbsent(loop.id(), _ -> stage);
-if (first.scan().reverse() != stage.scan().reverse()) {
-throw Code.SCHEDULE.error("the scans `%s` and `%s` would share a loop, but run opposite ways", first, stage);
-}
-});
-}
-}
-}
-
+    
 private static void checkPlacements(Stages stages) {
         if (stages.all().stream().anyMatch(stage -> stage.shared() > 0)) {
             List<Task> tasks = Folding.tasks(stages);
@@ -54,11 +41,8 @@ private static void checkPlacements(Stages stages) {
     /** Inside the loops that they share, a reader may only need what its producer finishes in the same trip. */
     private static void requireAvailable(StageState producer, StageState reader, Source.Read read) {
         Alignment alignment = new Alignment(producer, read);
-int complete = producer.isScan() ? ScanLoops.of(producer).tileDepth() : Integer.MAX_VALUE;
-if (producer.commonDepth(reader) > complete) {
-throw Code.SCHEDULE.error("`%s` would read `%s` inside axis %d, before the threads of that scan have met", reader.name(), producer, complete);
-}
-        for (int position = 0; position < producer.commonDepth(reader); position++) {
+
+for (int position = 0; position < producer.commonDepth(reader); position++) {
             Loop loop = producer.loops().get(position);
             if (producer.reduces(loop)) {
                 throw Code.SCHEDULE.error(

@@ -18,23 +18,20 @@ import dev.heddle.ir.Diagnostic.Code;
 public record ScanLoops(List<Loop> outer, List<Loop> threads, List<Loop> inner, int carryDepth, int tileDepth) {
     /** The loops of a scan, or a refusal if they cannot be run in scan order. */
     public static ScanLoops of(StageState stage) {
-        List<Loop> digits = digits(stage, stage.scan().axis())
+        requireMendable(stage);
+List<Loop> digits = digits(stage, stage.scan().axis())
                 .filter(loop -> !loop.axis().extent().equals(Index.ONE))
                 .toList();
         List<Loop> outer = digits.stream().takeWhile(loop -> !loop.binding().isParallel()).toList();
         List<Loop> threads = digits.stream().skip(outer.size()).takeWhile(loop -> loop.binding().isParallel()).toList();
         List<Loop> inner = digits.subList(outer.size() + threads.size(), digits.size());
         List<Loop> loops = stage.loops();
-        for (Loop loop : digits) {
-            if (loop.binding().isBlock() || (inner.contains(loop) && loop.binding().isThread())) {
-                int position = loops.indexOf(loop);
-                throw Code.SCHEDULE.error(
-                        "axis %d of `%s` is scanned, and only neighbouring pieces of such an axis are bound, to threads; "
-                                + "try %s.axis(%d).parallelize(Serial)",
-                        position, stage, stage.name(), position);
-            }
-        }
-        List<Integer> positions = Stream.concat(outer.stream(), inner.stream()).map(loops::indexOf).toList();
+        for (Loop loop : inner) {
+if (loop.binding().isThread()) {
+throw Code.SCHEDULE.error("the pieces of a scanned axis that are bound to threads must be neighbours, but axis %d of `%s` is not; try %s.axis(%d).parallelize(Serial)", loops.indexOf(loop), stage, stage.name(), loops.indexOf(loop));
+}
+}
+List<Integer> positions = Stream.concat(outer.stream(), inner.stream()).map(loops::indexOf).toList();
         if (!positions.equals(positions.stream().sorted().toList())) {
             throw Code.SCHEDULE.error("the serial pieces of the scanned axis of `%s` must stay in order, but would be its axes %s", stage, positions);
         }
@@ -42,7 +39,15 @@ public record ScanLoops(List<Loop> outer, List<Loop> threads, List<Loop> inner, 
         return new ScanLoops(outer, threads, inner, outer.isEmpty() ? tileDepth : positions.getFirst(), tileDepth);
     }
 
-    static boolean allows(StageState stage) {
+    /** Refuses at once what is wrong in itself. The order of the loops and their bindings only have to fit in the end. */
+static void requireMendable(StageState stage) {
+digits(stage, stage.scan().axis()).filter(loop -> loop.binding().isBlock()).forEach(loop -> {
+int position = stage.loops().indexOf(loop);
+throw Code.SCHEDULE.error("axis %d of `%s` is scanned, which threads can share but blocks cannot; try %s.axis(%d).parallelize(TIDx)", position, stage, stage.name(), position);
+});
+}
+
+static boolean allows(StageState stage) {
         try {
             return !stage.isScan() || of(stage).tileDepth() >= 0;
         } catch (HeddleException _) {

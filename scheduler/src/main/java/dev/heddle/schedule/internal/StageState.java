@@ -35,12 +35,7 @@ public record StageState(
         return new StageState(name, types, computation, domain, outputs, newLoops, marks);
     }
 
-    StageState binding(int position, ParallelType binding) {
-List<Loop> changed = new ArrayList<>(loops);
-changed.set(position, loops.get(position).bound(binding));
-return withLoops(changed);
-}
-
+    
 StageState withFurtherResult(DType type, Map<Integer, TensorView> output) {
 Map<Integer, TensorView> all = new TreeMap<>(outputs);
 all.putAll(output);
@@ -90,7 +85,9 @@ public boolean isOutput() { return !outputs.isEmpty(); }
         return domain.reduces(loop.axis());
     }
 
-    /** The split that the loops have made of an axis, if that is what became of it. */
+    public boolean scans(Loop loop) { return isScan() && loop.axis().lineage(List.of()).anyMatch(scan().axis()::equals); }
+
+/** The split that the loops have made of an axis, if that is what became of it. */
 public Optional<Axis.Split> splitOf(Axis axis) {
 return loops.stream().flatMap(loop -> loop.axis().lineage(List.of()))
 .flatMap(made -> made instanceof Axis.Piece piece ? Stream.of(piece.split()) : Stream.empty()).filter(split -> split.whole().equals(axis)).findFirst();

@@ -41,12 +41,12 @@ private Map<String, Phase> phases = Map.of();
         this.edges = new Edges(work.tasks());
 }
 
-/** Makes the checks of storage that need no sizes, as if every symbolic extent were large. */
+/** Makes the checks of scans and storage that need no sizes, as if every symbolic extent were large. */
 public static void check(Schedule schedule) {
 Stages stages = schedule.stages().copy();
 ToLongFunction<Index> sizes = extent -> extent.isConstant() ? extent.constant() : 1024;
 List<Task> tasks = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages));
-GridReductions work = GridReductions.cut(tasks, stages, schedule.fusion(), sizes);
+GridReductions work = GridReductions.cut(ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes);
 Edges edges = new Edges(work.tasks());
 Map<String, Phase> phases = Phases.assign(work, edges.reads, Set.of());
 for (Task task : work.tasks()) {
@@ -68,7 +68,7 @@ Specialization specialization = new Specialization(stages, sizes);
             // The loops that it was placed in do not exist at these sizes, so the schedule says nothing about it.
             return plan(Schedule.auto(schedule.fusion()), target, signature);
         }
-        return new Planner(schedule, target, signature, GridReductions.cut(tasks, stages, schedule.fusion(), sizes)).kernels();
+        return new Planner(schedule, target, signature, GridReductions.cut(ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes)).kernels();
     }
 
     /** A large tensor that every block would recompute in scratch of its own is computed once, a kernel earlier. */

@@ -72,7 +72,7 @@ private Task withoutEmptyOperands(Task task) {
 List<Task.Step> steps = new ArrayList<>();
 for (Task.Step step : task.body()) {
 steps.add(switch (step) {
-case Task.Fetch fetch -> anyEmpty(fetch.source().axes().stream().flatMap(axis -> axis.lineage(List.of())).toList()) ? zero(typeOf(fetch.source())) : step;
+case Task.Fetch fetch -> anyEmpty(fetch.source().axes().stream().flatMap(axis -> axis.lineage(List.of())).filter(Axis.Indirect.class::isInstance).toList()) ? zero(typeOf(fetch.source())) : step;
 case Task.Apply apply -> apply.function() instanceof Elementary.Choose && steps.get(apply.operands().getFirst()).equals(zero(DType.BOOL))
  ? new Task.Apply(apply.of(), Elementary.Move.OTHER, List.of(apply.operands().getLast())) : step;
 });

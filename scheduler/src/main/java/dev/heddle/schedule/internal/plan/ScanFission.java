@@ -1,0 +1,77 @@
+package dev.heddle.schedule.internal.plan;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.heddle.ir.HeddleException;
+import java.util.List;
+import dev.heddle.schedule.internal.Loop;
+import java.util.Map;
+import java.util.Optional;
+import dev.heddle.schedule.internal.ScanLoops;
+import dev.heddle.schedule.Schedule;
+import java.util.Set;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.Task;
+/**
+ * Cuts in two the shared loops that a scan cannot serve in one pass. Its readers get their own copy of the loops in
+ * which the threads have not met yet, and a scan gets its own copy of a loop that another runs the opposite way.
+ */
+final class ScanFission {
+    private final Stages stages;
+    private final List<Task> tasks;
+
+    private ScanFission(List<Task> tasks, Stages stages) {
+        this.stages = stages;
+        this.tasks = new ArrayList<>(tasks);
+    }
+
+    static List<Task> apply(List<Task> tasks, Stages stages, Schedule schedule) {
+        ScanFission fission = new ScanFission(tasks, stages);
+        Map<Integer, Boolean> reversed = new HashMap<>();
+        for (int scan = 0; scan < tasks.size(); scan++) {
+            StageState stage = fission.tasks.get(scan).stage();
+            if (stage.isScan()) {
+                Boolean opposite = !stage.scan().reverse();
+                ScanLoops loops = loops(stage, schedule);
+                Optional<Loop> contested = loops.serial().filter(loop -> opposite.equals(reversed.get(loop.id()))).findFirst();
+                if (contested.isPresent()) {
+                    fission.separate(scan, stage.loops().indexOf(contested.get()), true);
+                }
+                fission.separate(scan, loops.tileDepth(), false);
+                ScanLoops.of(fission.tasks.get(scan).stage()).serial().forEach(loop -> reversed.put(loop.id(), !opposite));
+            }
+        }
+        return fission.tasks;
+    }
+
+    private static ScanLoops loops(StageState stage, Schedule schedule) {
+        try {
+            return ScanLoops.of(stage);
+        } catch (HeddleException refusal) {
+            throw schedule.locate(
+                    schedule.locate(refusal, step -> step instanceof Step.OnStage call && call.stage().equals(stage.name())), _ -> true);
+        }
+    }
+
+    /** Gives all that needs the scan, and perhaps the scan itself, new loops for those of the scan's from {@code depth} on. */
+    private void separate(int scan, int depth, boolean withScan) {
+        StageState stage = tasks.get(scan).stage();
+        Set<String> dependent = new HashSet<>(Set.of(stage.name()));
+        Map<Integer, Integer> copies = new HashMap<>();
+        for (int position = withScan ? scan : scan + 1; position < tasks.size(); position++) {
+            Task task = tasks.get(position);
+            if (position == scan || task.reads().stream().anyMatch(read -> dependent.contains(read.producer()))) {
+                dependent.add(task.name());
+                if (task.stage().commonDepth(stage) > depth) {
+                    List<Loop> loops = new ArrayList<>(task.stage().loops());
+                    loops.subList(depth, loops.size())
+                            .replaceAll(loop -> new Loop(loop.axis(), copies.computeIfAbsent(loop.id(), _ -> stages.newLoop(loop.axis()).id()), loop.binding()));
+                    tasks.set(position, task.of(task.stage().withLoops(loops)));
+                }
+            }
+        }
+    }
+}
