@@ -1,23 +1,24 @@
 package dev.heddle.tests;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.heddle.formats.FileAccess;
-import java.nio.file.Files;
-import dev.heddle.ir.Fusion;
-import dev.heddle.formats.FusionFile;
-import java.io.IOException;
-import java.util.List;
-import dev.heddle.formats.Literals;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.heddle.codegen.Program;
+import dev.heddle.formats.FileAccess;
+import dev.heddle.formats.FusionFile;
+import dev.heddle.formats.Literals;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
-import java.util.stream.Stream;
-import dev.heddle.schedule.Target;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.schedule.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * One run of a file in {@code resources/cases}. The file's comments say at which sizes ({@code # run:}), on which
  * values ({@code # values:}) and what must come of it ({@code # expect:}).
@@ -53,7 +54,8 @@ record CaseFile(Path path, String run) {
         List<String> names = file.scheduleNames().isEmpty() ? List.of("auto") : file.scheduleNames();
         Signature signature = Signature.of(file.fusion(), sizes, inputs(file.fusion(), sizes));
         return names.stream()
-                .map(name -> Program.lower(file.schedule(name, integers(file.parameterNames(name))), Target.SM_90, signature))
+                .map(name -> Program.lower(
+                        file.schedule(name, integers(file.parameterNames(name))), Target.SM_90, signature))
                 .toList();
     }
 
@@ -62,27 +64,41 @@ record CaseFile(Path path, String run) {
     }
 
     private List<Tensor> inputs(Fusion fusion, Map<String, Long> sizes) {
-        List<Tensor> inputs = new ArrayList<>(Inputs.draw(fusion, sizes, pairs(String.join(" ", directives(path, "values")))));
+        List<Tensor> inputs =
+                new ArrayList<>(Inputs.draw(fusion, sizes, pairs(String.join(" ", directives(path, "values")))));
         for (int i = 0; i < inputs.size(); i++) {
             TensorView parameter = fusion.inputs().get(i);
-            if (pairs(run).get(parameter.name()) instanceof String value) {
-                inputs.set(i, Tensor.scalar(parameter.dtype(), Literals.parse(value).orElseThrow()));
+            String value = pairs(run).get(parameter.name());
+            if (value != null) {
+                inputs.set(
+                        i,
+                        Tensor.scalar(parameter.dtype(), Literals.parse(value).orElseThrow()));
             }
         }
         return inputs;
     }
 
     private Map<String, Long> integers(List<String> names) {
-        return names.stream().filter(pairs(run)::containsKey).collect(Collectors.toMap(name -> name, name -> Long.valueOf(pairs(run).get(name))));
+        return names.stream()
+                .filter(pairs(run)::containsKey)
+                .collect(Collectors.toMap(
+                        name -> name, name -> Long.valueOf(pairs(run).get(name))));
     }
 
     private static Map<String, String> pairs(String text) {
-        return Pattern.compile("(\\w+)=(\\S+)").matcher(text).results().collect(Collectors.toMap(pair -> pair.group(1), pair -> pair.group(2)));
+        return Pattern.compile("(\\w+)=(\\S+)")
+                .matcher(text)
+                .results()
+                .collect(Collectors.toMap(pair -> pair.group(1), pair -> pair.group(2)));
     }
 
     private static List<String> directives(Path file, String key) {
         String prefix = "# " + key + ":";
-        return FileAccess.readText(file).lines().filter(line -> line.startsWith(prefix)).map(line -> line.substring(prefix.length()).strip()).toList();
+        return FileAccess.readText(file)
+                .lines()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()).strip())
+                .toList();
     }
 
     @Override

@@ -42,7 +42,10 @@ class CasesTest {
         try {
             for (Program program : file.programs()) {
                 Runs.assertCorrect(program, file.inputs(program));
-                assertThat(List.of("kernels=" + program.launches().size(), "kernels<=" + Math.max(1, program.launches().size()), "correct-or-refused"))
+                assertThat(List.of(
+                                "kernels=" + program.launches().size(),
+                                "kernels<=" + Math.max(1, program.launches().size()),
+                                "correct-or-refused"))
                         .containsAll(file.expectations());
             }
         } catch (HeddleException refusal) {

@@ -1,23 +1,23 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.Layout;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.ScanHomes;
-import java.util.stream.Stream;
 import dev.heddle.codegen.Launch;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.SharedLayout;
+import dev.heddle.ir.Layout;
 import dev.heddle.ir.Signature;
+import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.Planner;
+import dev.heddle.schedule.internal.plan.ScanHomes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Counts what random schedules exercise, since a generator that is mostly refused, or trivial, would prove little. */
 final class Census {
@@ -26,13 +26,13 @@ final class Census {
     static final String RAGGED_SPLIT = "a ragged split under computeAt";
 
     static final String PARALLEL_SCAN = "a scan over threads";
-static final String TILES = "a tiled input or output";
-static final String DISTRIBUTED = "a thread layout";
-static final String SEVERAL_OWNERS = "several owners of an element";
-static final String SWIZZLED = "a swizzle";
-static final String STRIDES = "a strided input";
+    static final String TILES = "a tiled input or output";
+    static final String DISTRIBUTED = "a thread layout";
+    static final String SEVERAL_OWNERS = "several owners of an element";
+    static final String SWIZZLED = "a swizzle";
+    static final String STRIDES = "a strided input";
 
-private final Map<String, Integer> counts = new LinkedHashMap<>();
+    private final Map<String, Integer> counts = new LinkedHashMap<>();
     private int made;
     private int accepted;
     private int whole;
@@ -60,14 +60,40 @@ private final Map<String, Integer> counts = new LinkedHashMap<>();
             count(
                     RAGGED_SPLIT,
                     jobs.values().stream().anyMatch(job -> hasRaggedSharedLoop(job.stage(), program.signature())));
-            count(PARALLEL_SCAN, jobs.values().stream().anyMatch(job -> job.scan().filter(ScanHomes::isParallel).isPresent()));
-count(TILES, Stream.concat(program.fusion().inputs().stream(), program.fusion().outputs().stream()).anyMatch(tensor -> tensor.layout() == Layout.TILED));
-count(DISTRIBUTED, jobs.values().stream().anyMatch(job -> job.stage().marks().layouts().blocked().isPresent()));
-count(SEVERAL_OWNERS, jobs.values().stream().filter(job -> job.stage().marks().layouts().blocked().isPresent()).flatMap(job -> job.stage().boundTo(ParallelType.TIDx).stream())
-.anyMatch(loop -> loop.axis().lineage(List.of()).anyMatch(axis -> axis instanceof Axis.Borrowed copy && copy.number() < 0)));
-count(SWIZZLED, jobs.values().stream().flatMap(Job::homes).anyMatch(home -> home.swizzled().isPresent()));
-count(STRIDES, program.signature().strides(program.fusion().inputs().getFirst()).isPresent());
-count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
+            count(
+                    PARALLEL_SCAN,
+                    jobs.values().stream()
+                            .anyMatch(job ->
+                                    job.scan().filter(ScanHomes::isParallel).isPresent()));
+            count(
+                    TILES,
+                    Stream.concat(program.fusion().inputs().stream(), program.fusion().outputs().stream())
+                            .anyMatch(tensor -> tensor.layout() == Layout.TILED));
+            count(
+                    DISTRIBUTED,
+                    jobs.values().stream()
+                            .anyMatch(job ->
+                                    job.stage().marks().layouts().blocked().isPresent()));
+            count(
+                    SEVERAL_OWNERS,
+                    jobs.values().stream()
+                            .filter(job ->
+                                    job.stage().marks().layouts().blocked().isPresent())
+                            .flatMap(job -> job.stage().boundTo(ParallelType.TIDx).stream())
+                            .anyMatch(loop -> loop.axis()
+                                    .lineage(List.of())
+                                    .anyMatch(axis -> axis instanceof Axis.Borrowed copy && copy.number() < 0)));
+            count(
+                    SWIZZLED,
+                    jobs.values().stream()
+                            .flatMap(Job::homes)
+                            .anyMatch(home -> home.swizzled().isPresent()));
+            count(
+                    STRIDES,
+                    program.signature()
+                            .strides(program.fusion().inputs().getFirst())
+                            .isPresent());
+            count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
             count("several kernels", program.launches().size() > 1);
             count(
                     "reused shared memory",

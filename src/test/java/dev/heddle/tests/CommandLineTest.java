@@ -4,13 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.heddle.cli.Main;
 import dev.heddle.formats.Npy;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Tensor;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,18 +28,6 @@ class CommandLineTest {
     @TempDir
     Path directory;
 
-    private record Outcome(int status, String out, String err) {}
-
-    private static Outcome heddle(Object... arguments) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int status = Main.run(
-                new PrintWriter(out),
-                new PrintWriter(err),
-                Stream.of(arguments).map(Object::toString).toArray(String[]::new));
-        return new Outcome(status, out.toString(), err.toString());
-    }
-
     private Path file(String text) throws IOException {
         return Files.writeString(directory.resolve("my file.fusion"), text);
     }
@@ -56,7 +41,7 @@ class CommandLineTest {
     @ParameterizedTest
     @MethodSource("examples")
     void eachExampleRunsWithNoFurtherFlags(Path example) {
-        Outcome outcome = heddle("run", example, "--verify");
+        Heddle outcome = Heddle.run("run", example, "--verify");
 
         assertThat(outcome.out()).contains("verify y: passed", "correlation 1.000");
         assertThat(outcome.status()).isZero();
@@ -67,7 +52,7 @@ class CommandLineTest {
     void runReadsAndWritesNpyAndPrintsOneJsonObject(String backend) throws IOException {
         Npy.write(directory.resolve("x.npy"), Tensor.of(new double[] {1, 2, 3, 4, 5, 6}, 2, 3));
 
-        Outcome outcome = heddle(
+        Heddle outcome = Heddle.run(
                 "run",
                 ROW_SUM,
                 "--backend",
@@ -100,10 +85,10 @@ class CommandLineTest {
                 }
                 """);
 
-        Outcome outcome = heddle(
+        Heddle outcome = Heddle.run(
                 "export", source, "--set", "M=3", "--set", "N=10", "--input", "scale=-inf", "--output", directory);
 
-        assertThat(outcome).isEqualTo(new Outcome(0, "", ""));
+        assertThat(outcome).isEqualTo(new Heddle(0, "", ""));
         ObjectMapper json = new ObjectMapper();
         assertThat(json.readTree(directory.resolve("launch.json").toFile())).isEqualTo(json.readTree("""
                 {"format": 1, "target": "sm_90", "flags": ["--std=c++17", "--fmad=false"],
@@ -132,14 +117,14 @@ class CommandLineTest {
             schedule  | partial = s.rFactor([1])
             """)
     void emitPrintsEachFormat(String format, String expected) {
-        assertThat(heddle("emit", ROW_SUM, "--format", format).out()).contains(expected);
+        assertThat(Heddle.run("emit", ROW_SUM, "--format", format).out()).contains(expected);
     }
 
     @Test
     void aDiagnosticShowsTheLineWithACaret() throws IOException {
         Path source = file("fusion f(x: f32[4]) {\n\ty = x + z\n\treturn y\n}\n");
 
-        assertThat(heddle("run", source)).isEqualTo(new Outcome(2, "", source + """
+        assertThat(Heddle.run("run", source)).isEqualTo(new Heddle(2, "", source + """
                 :2:10: error[name]: `z` is not defined; make it a parameter, or assign it on an earlier line
                 \ty = x + z
                 \t        ^
@@ -168,7 +153,7 @@ class CommandLineTest {
             --verfy                                | --verify
             """)
     void aMistakeOnTheCommandLineIsRefused(String options, String expected) {
-        Outcome outcome = heddle(
+        Heddle outcome = Heddle.run(
                 Stream.concat(Stream.of("run", ROW_SUM), Pattern.compile(" ").splitAsStream(options))
                         .toArray());
 
@@ -181,10 +166,10 @@ class CommandLineTest {
     void extentsThatOnlyTheInputsShowToDifferAreRefusedAtTheOperation() throws IOException {
         Path source = file("fusion f(a: f32[M], b: f32[N]) {\n  y = a + b\n  return y\n}\n");
 
-        assertThat(heddle("run", source, "--set", "M=3").out()).contains("y: f32[3]");
-        assertThat(heddle("run", source, "--set", "M=3", "--set", "N=1").err())
+        assertThat(Heddle.run("run", source, "--set", "M=3").out()).contains("y: f32[3]");
+        assertThat(Heddle.run("run", source, "--set", "M=3", "--set", "N=1").err())
                 .contains(":2:9: error[shape]", "a symbol never broadcasts");
-        assertThat(heddle("run", source).err()).contains("error[input]: nothing binds the extent `M`");
+        assertThat(Heddle.run("run", source).err()).contains("error[input]: nothing binds the extent `M`");
     }
 
     @Test
@@ -192,15 +177,15 @@ class CommandLineTest {
         Path source = file("fusion f(x: f32[12]) { y = sum(reshape(x, [y_blocks, -1]), [0]); return y }\n"
                 + "schedule s { y.axis(0).parallelize(BIDx) }");
 
-        assertThat(heddle("run", source, "--set", "y_blocks=3", "--verify").out())
+        assertThat(Heddle.run("run", source, "--set", "y_blocks=3", "--verify").out())
                 .contains("y: f32[4]", "verify y: passed");
-        assertThat(heddle("run", source, "--set", "y_blocks=5").err()).contains(":1:32: error[shape]");
+        assertThat(Heddle.run("run", source, "--set", "y_blocks=5").err()).contains(":1:32: error[shape]");
     }
 
     @Test
     void aFileThatIsNotUtf8IsRefusedByName() throws IOException {
         Path source = Files.writeString(directory.resolve("f.fusion"), "# caf\u00e9", StandardCharsets.ISO_8859_1);
 
-        assertThat(heddle("run", source).err()).contains("error[input]: cannot read", "save it as UTF-8");
+        assertThat(Heddle.run("run", source).err()).contains("error[input]: cannot read", "save it as UTF-8");
     }
 }

@@ -43,12 +43,39 @@ class CudaTest {
             }
             """;
 
+    private static final String ASSEMBLY = """
+            combiner half(a: f16, b: f16) { c = a + b; return c }
+            combiner brain(a: bf16) { return a }
+            combiner truth(a: bool, b: bool) { c = and(a, b); return c }
+            combiner wide(a: f64, b: i64) { c = cast(a, i64) + b; return c }
+            fusion registers(h: f16[N], b: bf16[N], p: bool[N], d: f64[N], k: i64[N]) {
+              one = inlineAsm([h, h], "add.f16 $0, $1, $2;", "=h,h,h", f16, with=half)
+              two = inlineAsm([h, h], "add.f16x2 $0, ${1}, $2;", "=r, r, r", f16, pack=2, with=half)
+              moved = inlineAsm([b], "mov.b32 $0, $1;", "=f,f", bf16, pack=2, with=brain)
+              four = inlineAsm([p, p], "and.b32 $0, $1, $2;", "=r,r,r", bool, pack=4, with=truth)
+              text = inlineAsm([d, k], "{ .reg .s64 %t; // \\"); $$ \\\\ ??/ */\\n\\tcvt.rzi.s64.f64 %t, $1; add.s64 $0, %t, $2; }",
+                               "=l,d,l", i64, with=wide)
+              return one, two, moved, four, text
+            }
+            """;
+
     private static final Map<String, Long> SIZES = Map.of("EOF", 3L, "N", 40L);
 
     @Test
     void anyNameRunsInTheSimulators() {
         assertThat(Runs.assertCorrect(Runs.schedule(AWKWARD_NAMES), SIZES).cuda())
                 .contains("t_class_2", "t_threadIdx");
+    }
+
+    @Test
+    void assemblyStaysTextInCudaAndInPrint() {
+        Schedule schedule = Runs.schedule(ASSEMBLY);
+
+        assertThat(Runs.assertCorrect(schedule, Map.of("N", 8L)).cuda())
+                .contains(
+                        "asm(\"{ .reg .s64 %%t; // \\\"); $ \\\\ \\?\\?/ */\\n\\tcvt.rzi.s64.f64 %%t, %1; add.s64 %0, %%t, %2; }\"",
+                        "* 0x10001u", "* 0x1010101u");
+        assertThat(Runs.schedule(schedule.fusion().toString()).fusion()).isEqualTo(schedule.fusion());
     }
 
     @Test
@@ -69,14 +96,19 @@ class CudaTest {
                 .filter(Files::isExecutable)
                 .findFirst();
         Assumptions.assumeTrue(nvcc.isPresent(), "nvcc is not on the PATH");
-        List<Program> programs = new ArrayList<>(List.of(Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES)));
+        List<Program> programs = new ArrayList<>(List.of(
+                Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES), Runs.lower(Runs.schedule(ASSEMBLY), Map.of("N", 8L))));
         try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
             examples.forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
         }
-        Stream.of(DType.values()).filter(type -> type != DType.BFP8).forEach(type ->
+        Stream.of(DType.values())
+                .filter(type -> type != DType.BFP8)
+                .forEach(type ->
                         programs.add(Runs.lower(Schedule.auto(OperationsTest.everyOperation(type)), Map.of("N", 16L))));
         for (CaseFile file : CaseFile.all()) {
-            if (file.name().matches("(shared-memory|workloads|scans|layouts).*|.*(overall-mean|first-maximum|inline-asm|join-and-take|views|bfp8-without|combiners).*")) {
+            if (file.name()
+                    .matches(
+                            "(shared-memory|workloads|scans|layouts).*|.*(overall-mean|first-maximum|inline-asm|join-and-take|views|bfp8-without|combiners).*")) {
                 programs.addAll(file.programs());
             }
         }

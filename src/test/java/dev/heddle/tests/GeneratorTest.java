@@ -1,13 +1,10 @@
 package dev.heddle.tests;
 
-import dev.heddle.formats.FusionFile;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.heddle.codegen.Program;
+import dev.heddle.formats.FusionFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -16,8 +13,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -38,21 +38,35 @@ class GeneratorTest {
         assertThat(List.of(Census.GRID_REDUCTION, Census.SHARED_MEMORY, Census.RAGGED_SPLIT))
                 .as("%s", census)
                 .allMatch(feature -> census.share(feature) >= 0.1);
-assertThat(List.of(Census.PARALLEL_SCAN, Census.TILES, Census.DISTRIBUTED, Census.SEVERAL_OWNERS, Census.SWIZZLED, Census.STRIDES)).as("%s", census).allMatch(feature -> census.share(feature) >= 0.02);
-}
+        assertThat(List.of(
+                        Census.PARALLEL_SCAN,
+                        Census.TILES,
+                        Census.DISTRIBUTED,
+                        Census.SEVERAL_OWNERS,
+                        Census.SWIZZLED,
+                        Census.STRIDES))
+                .as("%s", census)
+                .allMatch(feature -> census.share(feature) >= 0.02);
+    }
 
-/** The names come from the refusal of an unknown operation, so a new one fails here until the generator has it. */
-@Test
-void everyOperationIsGenerated() {
-String refusal = catchThrowable(() -> FusionFile.parse("fusion f() { y = unknown(); return y }", "f")).getMessage();
-Set<String> missing = new TreeSet<>(List.of(refusal.replaceAll(".*use one of ", "").split(" ", -1)));
-assertThat(missing).hasSizeGreaterThan(70);
+    /** The names come from the refusal of an unknown operation, so a new one fails here until the generator has it. */
+    @Test
+    void everyOperationIsGenerated() {
+        String refusal = catchThrowable(() -> FusionFile.parse("fusion f() { y = unknown(); return y }", "f"))
+                .getMessage();
+        Set<String> missing =
+                new TreeSet<>(List.of(refusal.replaceAll(".*use one of ", "").split(" ", -1)));
+        assertThat(missing).hasSizeGreaterThan(70);
 
-LongStream.range(0, 4000).mapToObj(Recipe::of).map(recipe -> RandomFusion.of(Recipe.random(recipe.setting()), recipe.operations()).toString())
-.forEach(text -> missing.removeIf(operation -> Pattern.compile("\\b" + operation + "\\(").matcher(text).find()));
+        LongStream.range(0, 4000)
+                .mapToObj(Recipe::of)
+                .map(recipe -> RandomFusion.of(Recipe.random(recipe.setting()), recipe.operations())
+                        .toString())
+                .forEach(text -> missing.removeIf(operation ->
+                        Pattern.compile("\\b" + operation + "\\(").matcher(text).find()));
 
-assertThat(missing).as("it stands for an extent, and is never printed").containsExactly("extent");
-}
+        assertThat(missing).as("it stands for an extent, and is never printed").containsExactly("extent");
+    }
 
     /** Runs as many accepted schedules as the property says, and saves a sample of them in {@code target/sample}. */
     @Test

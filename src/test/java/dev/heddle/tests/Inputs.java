@@ -1,19 +1,21 @@
 package dev.heddle.tests;
 
-import java.util.Arrays;
-import java.util.function.DoubleUnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.heddle.ir.Fusion;
-import java.util.stream.IntStream;
 import dev.heddle.ir.Layout;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Random;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
 /** Draws the inputs of a case. */
 final class Inputs {
     private static final Pattern KIND = Pattern.compile("(\\w+)(?:\\((-?\\w+)(?:,(-?\\w+))?\\))?");
@@ -27,7 +29,9 @@ final class Inputs {
         return fusion.inputs().stream()
                 .map(input -> {
                     Tensor normal = Tensor.random(input.dtype(), input.name().hashCode(), signature.shape(input));
-                    Tensor drawn = kinds.containsKey(input.name()) ? reshape(normal, kinds.get(input.name()), signature) : normal;
+                    Tensor drawn = kinds.containsKey(input.name())
+                            ? reshape(normal, kinds.get(input.name()), signature)
+                            : normal;
                     return drawn.layout() == input.layout() ? drawn : drawn.toLayout(input.layout());
                 })
                 .toList();
@@ -45,8 +49,14 @@ final class Inputs {
             case "negative" -> map(normal, value -> -Math.abs(value) - 1);
             case "ties" -> map(normal, value -> Math.rint(Math.clamp(value, -1, 1)));
             case "offset" -> map(normal, value -> value + first);
-            case "range" -> map(normal, _ -> normal.dtype().isFloat() ? random.nextDouble(first, last) : Math.floor(random.nextDouble(first, last)));
-            case "special" -> map(normal, value -> random.nextInt(20) == 0 ? SPECIAL[random.nextInt(SPECIAL.length)] : value);
+            case "range" ->
+                map(
+                        normal,
+                        _ -> normal.dtype().isFloat()
+                                ? random.nextDouble(first, last)
+                                : Math.floor(random.nextDouble(first, last)));
+            case "special" ->
+                map(normal, value -> random.nextInt(20) == 0 ? SPECIAL[random.nextInt(SPECIAL.length)] : value);
             case "transposed" -> transposed(normal);
             case "strided" -> strided(normal);
             default -> throw new IllegalArgumentException("unknown values: " + kind);
@@ -58,7 +68,8 @@ final class Inputs {
     }
 
     private static Tensor map(Tensor tensor, DoubleUnaryOperator change) {
-        return Tensor.of(Arrays.stream(tensor.toDoubleArray()).map(change).toArray(), tensor.shape()).cast(tensor.dtype());
+        return Tensor.of(Arrays.stream(tensor.toDoubleArray()).map(change).toArray(), tensor.shape())
+                .cast(tensor.dtype());
     }
 
     private static Tensor transposed(Tensor tensor) {
@@ -70,7 +81,10 @@ final class Inputs {
     /** A view into a larger array, with gaps between the rows, an odd offset, and the first axis backwards. */
     private static Tensor strided(Tensor tensor) {
         long[] shape = tensor.shape();
-        Tensor view = Tensor.random(tensor.dtype(), 1, LongStream.of(shape).map(extent -> extent + 3).toArray());
+        Tensor view = Tensor.random(
+                tensor.dtype(),
+                1,
+                LongStream.of(shape).map(extent -> extent + 3).toArray());
         for (int axis = 0; axis < shape.length; axis++) {
             view = view.slice(axis, 1, 1 + shape[axis], 1);
         }

@@ -66,7 +66,7 @@ record Mutant(Kind kind, String site, Program program) {
             case Statement.GridBarrier barrier -> List.of(new Change(Kind.BARRIER, barrier.reason(), drop));
             case Statement.Fence _ -> List.of(new Change(Kind.FENCE, "fence", drop));
             case Statement.Store store
-            when store.value() instanceof Value.Constant ->
+            when store.value() instanceof Value.Constant && isFirstWrite(store, kernel) ->
                 List.of(new Change(Kind.INITIALISATION, store.buffer().name(), drop));
             case Statement.If branch ->
                 branch.guards().stream()
@@ -74,6 +74,15 @@ record Mutant(Kind kind, String site, Program program) {
                         .toList();
             default -> List.of();
         };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Equal statements recur.
+    private static boolean isFirstWrite(Statement.Store store, Kernel kernel) {
+        return Statements.all(kernel.body())
+                        .filter(other -> Statements.writes(other).anyMatch(store.buffer()::equals))
+                        .findFirst()
+                        .orElseThrow()
+                == store;
     }
 
     private static Stream<Change> changes(Statement.If branch, Guard guard, Kernel kernel) {

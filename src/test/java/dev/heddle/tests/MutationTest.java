@@ -50,14 +50,16 @@ class MutationTest {
         return switch (site.kind()) {
             case REDUNDANCY_GUARD, BOUNDS_GUARD -> true;
             case TERM_GUARD -> site.file().contains("block-stage-inside-serial-stage");
-            case BARRIER -> site.file().contains("reshape-after-reduction");
-            case FENCE, INITIALISATION, ELECTION, OWNERSHIP_GUARD -> false;
+            case INITIALISATION ->
+                site.file().contains("recurrence-over-threads") && site.site().matches(".*_(carry|total)(_1)?");
+            case BARRIER, FENCE, ELECTION, OWNERSHIP_GUARD -> false;
         };
     }
 
     private static void judge(CaseFile file, Program program, Map<Site, Fate> fates) {
         List<Tensor> inputs = file.inputs(program);
-        Reference reference = Reference.evaluate(program.fusion(), program.signature().sizes(), inputs);
+        Reference reference =
+                Reference.evaluate(program.fusion(), program.signature().sizes(), inputs);
         for (Mutant mutant : Mutant.of(program)) {
             Site site = new Site(file.name(), mutant.kind(), mutant.site());
             for (BlockOrder order : BlockOrder.values()) {

@@ -65,7 +65,11 @@ class OperationsTest {
         }
         Stream.of(DType.values()).forEach(target -> outputs.add(b.cast(target).named("to_" + target)));
         if (type.isFloat()) {
-            outputs.addAll(List.of(b.silu().named("silu"), a.clamp(b, Literal.of(3)).named("clamp"), b.gelu().named("gelu"), b.gelu(true).named("gelu_tanh")));
+            outputs.addAll(List.of(
+                    b.silu().named("silu"),
+                    a.clamp(b, Literal.of(3)).named("clamp"),
+                    b.gelu().named("gelu"),
+                    b.gelu(true).named("gelu_tanh")));
         }
         outputs.addAll(
                 type == DType.BOOL
@@ -79,8 +83,10 @@ class OperationsTest {
         if (" copy where eq ne lt le gt ge ".contains(name)) {
             return true;
         }
-        if (" shiftLeft shiftRight philox ".contains(name)) { return operator == Pointwise.PHILOX ? type == DType.I64 : type.isInteger(); }
-if (" not and or xor ".contains(name)) {
+        if (" shiftLeft shiftRight philox ".contains(name)) {
+            return operator == Pointwise.PHILOX ? type == DType.I64 : type.isInteger();
+        }
+        if (" not and or xor ".contains(name)) {
             return !type.isFloat();
         }
         return " neg abs relu add sub mul div rem maximum minimum ".contains(name)
@@ -89,8 +95,8 @@ if (" not and or xor ".contains(name)) {
     }
 
     @ParameterizedTest
-@EnumSource(names = "BFP8", mode = EnumSource.Mode.EXCLUDE)
-void allBackendsAgreeOnAwkwardValues(DType type) {
+    @EnumSource(names = "BFP8", mode = EnumSource.Mode.EXCLUDE)
+    void allBackendsAgreeOnAwkwardValues(DType type) {
         Tensor values = (type.isFloat() ? Tensor.of(REALS, REALS.length) : Tensor.of(WHOLES, WHOLES.length)).cast(type);
         Runs.assertCorrect(Schedule.auto(everyOperation(type)), List.of(values, values));
     }

@@ -1,19 +1,20 @@
 package dev.heddle.tests;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Formula;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Layout;
-import java.util.List;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
-import java.util.Random;
 import dev.heddle.ir.TensorView;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
 /** One of the operations that the core of {@link RandomFusion} leaves out, on a tensor that has some axes. */
 final class RandomOperation {
     private static final int MAX_RANK = 3;
@@ -54,7 +55,9 @@ final class RandomOperation {
         Pointwise operator = pick(Pointwise.values());
         DType type = operator == Pointwise.PHILOX
                 ? DType.I64
-                : OperationsTest.takes(operator, x.dtype()) ? x.dtype() : x.dtype().isFloat() ? DType.I32 : DType.F32;
+                : OperationsTest.takes(operator, x.dtype())
+                        ? x.dtype()
+                        : x.dtype().isFloat() ? DType.I32 : DType.F32;
         Operand[] operands = {
             operator == Pointwise.WHERE ? x.lt(other) : x.cast(type),
             other.cast(type),
@@ -67,8 +70,18 @@ final class RandomOperation {
         return switch (random.nextInt(6)) {
             case 0 -> x.flip(axis);
             case 1 -> x.slice(axis, random.nextInt(-4, 3));
-            case 2 -> x.slice(axis, Extent.of(random.nextInt(3)), x.extent(axis).minus(Extent.of(random.nextInt(3))), Extent.of(random.nextInt(1, 4)));
-            case 3 -> x.pad(axis, Extent.of(random.nextInt(4)), random.nextBoolean() ? x.extent(0) : Extent.of(2), Literal.of(random.nextInt(-3, 3)));
+            case 2 ->
+                x.slice(
+                        axis,
+                        Extent.of(random.nextInt(3)),
+                        x.extent(axis).minus(Extent.of(random.nextInt(3))),
+                        Extent.of(random.nextInt(1, 4)));
+            case 3 ->
+                x.pad(
+                        axis,
+                        Extent.of(random.nextInt(4)),
+                        random.nextBoolean() ? x.extent(0) : Extent.of(2),
+                        Literal.of(random.nextInt(-3, 3)));
             case 4 -> builder.concat(List.of(x, other), axis);
             default -> builder.concat(List.of(x.slice(axis, 3), other.slice(axis, 0, 2), x.slice(axis, 1, -1)), axis);
         };
@@ -95,18 +108,28 @@ final class RandomOperation {
         return switch (random.nextInt(3)) {
             case 0 -> List.of(x.cumsum(axis, reverse));
             case 1 -> List.of(x.scan(axis, TensorView::maximum, reverse));
-            default -> builder.scan(List.of(x.cast(DType.I32).or(Literal.of(1)), other.cast(DType.I32)), axis, RECURRENCE, reverse);
+            default ->
+                builder.scan(
+                        List.of(x.cast(DType.I32).or(Literal.of(1)), other.cast(DType.I32)), axis, RECURRENCE, reverse);
         };
     }
 
     private List<TensorView> reduction() {
         int[] axes = RandomFusion.axes(x.rank(), random);
-        Combiner both = Combiner.of("both", List.of(x.dtype(), DType.I64), (a, b) -> List.of(a.get(0).add(b.get(0)), a.get(1).maximum(b.get(1))));
+        Combiner both = Combiner.of(
+                "both",
+                List.of(x.dtype(), DType.I64),
+                (a, b) -> List.of(a.get(0).add(b.get(0)), a.get(1).maximum(b.get(1))));
         return switch (random.nextInt(6)) {
             case 0 -> List.of(x.reduce(TensorView::add, Literal.of(0), axes));
             case 1 -> List.of(x.cast(DType.I32).or(Literal.of(1)).prod(axes));
             case 2 -> List.of(x.lt(other).any(axes), x.le(other).all(axes));
-            default -> builder.reduce(List.of(x, other.cast(DType.I64)), both, List.of(Literal.of(0), Literal.of(Long.MIN_VALUE)), axes);
+            default ->
+                builder.reduce(
+                        List.of(x, other.cast(DType.I64)),
+                        both,
+                        List.of(Literal.of(0), Literal.of(Long.MIN_VALUE)),
+                        axes);
         };
     }
 
@@ -120,8 +143,11 @@ final class RandomOperation {
     private TensorView made() {
         return switch (random.nextInt(5)) {
             case 0 -> x.add(builder.full(x.shape(), Literal.of(3), x.dtype(), pick(Layout.values())));
-            case 1 -> floats().add(builder.uniform(x.shape(), Literal.of(random.nextLong()), Literal.of(1), floats().dtype()));
-            case 2 -> floats().add(builder.normal(x.shape(), Literal.of(random.nextLong()), Literal.of(0), floats().dtype()));
+            case 1 ->
+                floats().add(builder.uniform(
+                        x.shape(), Literal.of(random.nextLong()), Literal.of(1), floats().dtype()));
+            case 2 ->
+                floats().add(builder.normal(x.shape(), Literal.of(random.nextLong()), Literal.of(0), floats().dtype()));
             case 3 -> x.cast(DType.BFP8);
             default ->
                 builder.inlineAsm(
@@ -130,7 +156,10 @@ final class RandomOperation {
                         "=r,r,r",
                         DType.I32,
                         1,
-                        Combiner.elementwise("larger", List.of(DType.I32, DType.I32), a -> a.get(0).maximum(a.get(1))));
+                        Combiner.elementwise(
+                                "larger",
+                                List.of(DType.I32, DType.I32),
+                                a -> a.get(0).maximum(a.get(1))));
         };
     }
 
@@ -148,7 +177,10 @@ final class RandomOperation {
             case 7 -> real.silu();
             case 8 -> x.clamp(Literal.of(-2), random.nextBoolean() ? other : null);
             case 9 -> real.dropout(Literal.of(0.25), Literal.of(random.nextLong()), Literal.of(0));
-            default -> x.rank() < 2 ? x.copy() : x.linear(other, random.nextBoolean() ? x.sum(-1, -2).broadcast(-1, -2) : null);
+            default ->
+                x.rank() < 2
+                        ? x.copy()
+                        : x.linear(other, random.nextBoolean() ? x.sum(-1, -2).broadcast(-1, -2) : null);
         };
     }
 

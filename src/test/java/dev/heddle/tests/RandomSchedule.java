@@ -1,16 +1,16 @@
 package dev.heddle.tests;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.BlockedLayout;
-import java.util.Collections;
-import dev.heddle.ir.TensorView;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.TensorView;
+import dev.heddle.schedule.BlockedLayout;
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Stage;
 import dev.heddle.schedule.internal.StageState;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -35,7 +35,12 @@ final class RandomSchedule {
                 this::transform,
                 this::transform,
                 this::transform,
-                this::propagate, this::factor, this::spreadScan, this::spreadReduction, this::spreadReduction, this::distribute,
+                this::propagate,
+                this::factor,
+                this::spreadScan,
+                this::spreadReduction,
+                this::spreadReduction,
+                this::distribute,
                 this::place,
                 this::place,
                 this::place,
@@ -46,7 +51,9 @@ final class RandomSchedule {
                 this::bind,
                 this::bind,
                 this::bindAll,
-                this::store, this::swizzle, this::anything);
+                this::store,
+                this::swizzle,
+                this::anything);
         seeds.stream()
                 .sorted(Comparator.comparingInt(seed -> Recipe.random(seed).nextInt(kinds.size())))
                 .forEach(seed -> {
@@ -114,41 +121,76 @@ final class RandomSchedule {
     }
 
     private void spreadScan() {
-on(StageState::isScan, (stage, state) -> {
-int axis = IntStream.range(0, state.loops().size()).filter(i -> state.scans(state.loops().get(i))).findFirst().orElseThrow();
-if (random.nextBoolean()) { stage.split(axis, FACTORS[random.nextInt(FACTORS.length)]); }
-stage.split(axis, pick(List.of(2, 3, 5, 8, 32, 32, 64, 96))).axis(axis + 1).parallelize(unused(state, ParallelType.THREADS));
-});
-}
+        on(StageState::isScan, (stage, state) -> {
+            int axis = IntStream.range(0, state.loops().size())
+                    .filter(i -> state.scans(state.loops().get(i)))
+                    .findFirst()
+                    .orElseThrow();
+            if (random.nextBoolean()) {
+                stage.split(axis, FACTORS[random.nextInt(FACTORS.length)]);
+            }
+            stage.split(axis, pick(List.of(2, 3, 5, 8, 32, 32, 64, 96)))
+                    .axis(axis + 1)
+                    .parallelize(unused(state, ParallelType.THREADS));
+        });
+    }
 
-/** The factors of 32 lanes fall on the axes at random, as do a few elements in a thread, warps and blocks. */
-private void distribute() {
-on(state -> !state.isInput() && !state.isScan() && !state.domain().own().isEmpty() && state.loops().stream().noneMatch(loop -> loop.binding().isParallel()), (stage, state) -> {
-int rank = state.domain().own().size();
-List<Integer> sizes = scatter(rank, pick(List.of(2, 2, 3)), random.nextInt(3));
-List<Integer> blocks = scatter(rank, 2, random.nextInt(3));
-stage.distribute(state.marks().layouts().blocked().orElse(new BlockedLayout(sizes, scatter(rank, 2, 5), scatter(rank, 2, random.nextInt(2)), order(rank),
- blocks, random.nextBoolean() ? blocks : scatter(rank, 2, 1), order(rank))));
-});
-}
+    /** The factors of 32 lanes fall on the axes at random, as do a few elements in a thread, warps and blocks. */
+    private void distribute() {
+        on(
+                state -> !state.isInput()
+                        && !state.isScan()
+                        && !state.domain().own().isEmpty()
+                        && state.loops().stream()
+                                .noneMatch(loop -> loop.binding().isParallel()),
+                (stage, state) -> {
+                    int rank = state.domain().own().size();
+                    List<Integer> sizes = scatter(rank, pick(List.of(2, 2, 3)), random.nextInt(3));
+                    List<Integer> blocks = scatter(rank, 2, random.nextInt(3));
+                    stage.distribute(state.marks()
+                            .layouts()
+                            .blocked()
+                            .orElse(new BlockedLayout(
+                                    sizes,
+                                    scatter(rank, 2, 5),
+                                    scatter(rank, 2, random.nextInt(2)),
+                                    order(rank),
+                                    blocks,
+                                    random.nextBoolean() ? blocks : scatter(rank, 2, 1),
+                                    order(rank))));
+                });
+    }
 
-private List<Integer> scatter(int rank, int factor, int times) {
-List<Integer> counts = new ArrayList<>(Collections.nCopies(rank, 1));
-random.ints(times, 0, rank).forEach(axis -> counts.set(axis, counts.get(axis) * factor));
-return counts;
-}
+    private List<Integer> scatter(int rank, int factor, int times) {
+        List<Integer> counts = new ArrayList<>(Collections.nCopies(rank, 1));
+        random.ints(times, 0, rank).forEach(axis -> counts.set(axis, counts.get(axis) * factor));
+        return counts;
+    }
 
-private List<Integer> order(int rank) { return IntStream.of(RandomFusion.permutation(rank, random)).boxed().toList(); }
+    private List<Integer> order(int rank) {
+        return IntStream.of(RandomFusion.permutation(rank, random)).boxed().toList();
+    }
 
-private void swizzle() {
-on(state -> !state.isInput() && !state.isOutput() && state.marks().layouts().swizzle().isEmpty(), (stage, state) -> stage.storeIn(Memory.SHARED)
-.swizzle(1 << random.nextInt(3), 1 << random.nextInt(2), 1 << random.nextInt(4), RandomFusion.permutation(state.domain().own().size(), random)));
-}
+    private void swizzle() {
+        on(
+                state -> !state.isInput()
+                        && !state.isOutput()
+                        && state.marks().layouts().swizzle().isEmpty(),
+                (stage, state) -> stage.storeIn(Memory.SHARED)
+                        .swizzle(
+                                1 << random.nextInt(3),
+                                1 << random.nextInt(2),
+                                1 << random.nextInt(4),
+                                RandomFusion.permutation(state.domain().own().size(), random)));
+    }
 
-private void place() {
+    private void place() {
         on(state -> !state.computation().reads().isEmpty(), (consumer, state) -> {
             StageState producer = state;
-            do { producer = schedule.stages().get(pick(producer.computation().reads()).producer()); } while (!producer.computation().reads().isEmpty() && random.nextInt(3) == 0);
+            do {
+                producer = schedule.stages()
+                        .get(pick(producer.computation().reads()).producer());
+            } while (!producer.computation().reads().isEmpty() && random.nextInt(3) == 0);
             int position = state.loops().isEmpty()
                     ? 0
                     : random.nextInt(1, state.loops().size() + 1);
@@ -176,9 +218,7 @@ private void place() {
     }
 
     private void store() {
-        on(
-                state -> !state.isInput() && !state.isOutput(),
-                (stage, _) -> stage.storeIn(pick(List.of(Memory.values()))));
+        on(state -> !state.isInput() && !state.isOutput(), (stage, _) -> stage.storeIn(pick(List.of(Memory.values()))));
     }
 
     /** Mostly the first of the dimensions that the stage does not use yet, so that stages tend to meet in one. */
@@ -198,7 +238,10 @@ private void place() {
 
     private void on(Predicate<StageState> suits, BiConsumer<Stage, StageState> action) {
         Set<String> live = schedule.stages().live();
-List<String> scalars = schedule.fusion().tensors().stream().filter(TensorView::isScalar).map(TensorView::name).toList();
+        List<String> scalars = schedule.fusion().tensors().stream()
+                .filter(TensorView::isScalar)
+                .map(TensorView::name)
+                .toList();
         List<StageState> suitable = schedule.stages().all().stream()
                 .filter(state -> live.contains(state.name()) && !scalars.contains(state.name()))
                 .filter(suits)

@@ -1,10 +1,10 @@
 package dev.heddle.tests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.heddle.schedule.Schedule;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,12 +66,17 @@ class RandomScheduleTest {
         Map<String, Long> small = new HashMap<>(sample.sizes());
         small.replaceAll((_, size) -> Math.clamp(size, 1L, 9L));
         Fusion fusion = sample.schedule().fusion();
-Assume.that(fits(fusion, small));
+        Assume.that(fits(fusion, small));
 
-Runs.assertCorrect(Schedule.auto(fusion), small); }
+        Runs.assertCorrect(Schedule.auto(fusion), small);
+    }
 
-/** A slice can leave nothing for a search or a take to work on, whatever the schedule. */
-private static boolean fits(Fusion fusion, Map<String, Long> sizes) {
-try { return Signature.of(fusion, sizes).sizes().equals(sizes); } catch (HeddleException _) { return false; }
+    /** A slice can leave nothing for a search or a take to work on, whatever the schedule. */
+    private static boolean fits(Fusion fusion, Map<String, Long> sizes) {
+        try {
+            return Signature.of(fusion, sizes).sizes().equals(sizes);
+        } catch (HeddleException _) {
+            return false;
+        }
     }
 }

@@ -1,15 +1,15 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.Layout;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.Target;
-import dev.heddle.ir.Tensor;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
 import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,19 +55,22 @@ record Recipe(List<Long> operations, List<Long> statements, long setting) {
         }
         RandomSchedule maker = new RandomSchedule(fusion, statements);
         boolean hasStrides = fusion.inputs().getFirst().layout() == Layout.ROW_MAJOR && random.nextInt(5) == 0;
-Map<String, String> kinds = hasStrides ? Map.of("x", random.nextBoolean() ? "transposed" : "strided") : Map.of();
-return new Case(maker.schedule, sizes, kinds, maker.refused);
+        Map<String, String> kinds =
+                hasStrides ? Map.of("x", random.nextBoolean() ? "transposed" : "strided") : Map.of();
+        return new Case(maker.schedule, sizes, kinds, maker.refused);
     }
 
     /** A schedule, without the statements that were refused as it was made. */
     record Case(Schedule schedule, Map<String, Long> sizes, Map<String, String> kinds, int refusedStatements) {
-List<Tensor> inputs() { return Inputs.draw(schedule.fusion(), sizes, kinds); }
-
+        List<Tensor> inputs() {
+            return Inputs.draw(schedule.fusion(), sizes, kinds);
+        }
 
         /** The kernels, or nothing if they are refused with a diagnostic. */
         Optional<Program> lower() {
             try {
-                return Optional.of(Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), sizes, inputs())));
+                return Optional.of(
+                        Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), sizes, inputs())));
             } catch (HeddleException _) {
                 return Optional.empty();
             }
@@ -75,7 +78,8 @@ List<Tensor> inputs() { return Inputs.draw(schedule.fusion(), sizes, kinds); }
 
         /** The case as a file that {@code CasesTest} can run. */
         String text() {
-            return "# run: " + sizes.toString().replaceAll("[{},]", "") + "\n# values: " + kinds.toString().replaceAll("[{},]", "") + "\n" + schedule.fusion() + "\n" + schedule;
+            return "# run: " + sizes.toString().replaceAll("[{},]", "") + "\n# values: "
+                    + kinds.toString().replaceAll("[{},]", "") + "\n" + schedule.fusion() + "\n" + schedule;
         }
     }
 

@@ -39,9 +39,9 @@ final class Runs {
 
     static List<Tensor> randomInputs(Fusion fusion, Map<String, Long> sizes) {
         return Inputs.draw(fusion, sizes, Map.of());
-}
+    }
 
-static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inputs) {
+    static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inputs) {
         try (simulator) {
             return simulator
                     .compile(schedule)
@@ -52,8 +52,8 @@ static List<Tensor> run(Simulator simulator, Schedule schedule, List<Tensor> inp
 
     static Program assertCorrect(Schedule schedule, Map<String, Long> sizes) {
         Program program = lower(schedule, sizes);
-assertCorrect(program, randomInputs(schedule.fusion(), sizes));
-return program;
+        assertCorrect(program, randomInputs(schedule.fusion(), sizes));
+        return program;
     }
 
     static List<Tensor> assertCorrect(Schedule schedule, List<Tensor> inputs) {
@@ -68,14 +68,13 @@ return program;
         return checked;
     }
 
-    
-
     /** No findings, the reference's values, and the same bits on the fast simulator's vector path. */
     static List<Tensor> assertCorrect(Program program, List<Tensor> inputs, long seed) {
         SimulatorOptions options = SimulatorOptions.defaults();
         List<Tensor> checked = run(Simulator.checked(options.blockOrder(BlockOrder.RANDOM, seed)), program, inputs)
                 .outputs();
-        assertThat(Reference.evaluate(program.fusion(), program.signature().sizes(), inputs).compare(checked))
+        assertThat(Reference.evaluate(program.fusion(), program.signature().sizes(), inputs)
+                        .compare(checked))
                 .allSatisfy(comparison -> assertThat(comparison.firstMismatch()).isEmpty());
         assertSameBits(
                 run(Simulator.fast(options.codePath(CodePath.VECTOR)), program, inputs)
@@ -86,7 +85,9 @@ return program;
 
     static Result run(Simulator simulator, Program program, List<Tensor> inputs) {
         try (simulator) {
-            return simulator.compile(program.fusion(), _ -> program).run(program.signature().sizes(), inputs.toArray(Tensor[]::new));
+            return simulator
+                    .compile(program.fusion(), _ -> program)
+                    .run(program.signature().sizes(), inputs.toArray(Tensor[]::new));
         }
     }
 

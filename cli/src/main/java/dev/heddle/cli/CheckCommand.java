@@ -1,22 +1,22 @@
 package dev.heddle.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.heddle.ir.Diagnostic;
+import dev.heddle.codegen.Program;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Target;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.ir.HeddleException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.heddle.codegen.Program;
 import java.util.Set;
-import dev.heddle.schedule.Target;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -24,7 +24,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "check", description = "Verifies fusions and all their schedules without running. With sizes, it checks the device's limits too.", sortOptions = false)
+@Command(
+        name = "check",
+        description =
+                "Verifies fusions and all their schedules without running. With sizes, it checks the device's limits too.",
+        sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CheckCommand implements Callable<Integer> {
     @Spec
@@ -39,7 +43,9 @@ final class CheckCommand implements Callable<Integer> {
     @Option(names = "--split-input-file", description = "Treats the parts between # ----- lines as files.")
     boolean split;
 
-    @Option(names = "--verify-diagnostics", description = "Succeeds if the errors are those that # expected-error @+1 {{TEXT}} comments announce.")
+    @Option(
+            names = "--verify-diagnostics",
+            description = "Succeeds if the errors are those that # expected-error @+1 {{TEXT}} comments announce.")
     boolean verify;
 
     /** The names in {@code --set} that some fusion or schedule has. One name need not suit them all. */
@@ -52,10 +58,16 @@ final class CheckCommand implements Callable<Integer> {
         PrintWriter err = spec.commandLine().getErr();
         try {
             Map<String, Long> settings = Request.settings(common);
-            int status = files.stream().mapToInt(file -> check(file, settings, err)).max().orElseThrow();
-            List<String> unknown = settings.keySet().stream().filter(name -> !known.contains(name)).toList();
+            int status = files.stream()
+                    .mapToInt(file -> check(file, settings, err))
+                    .max()
+                    .orElseThrow();
+            List<String> unknown = settings.keySet().stream()
+                    .filter(name -> !known.contains(name))
+                    .toList();
             if (allParsed && !unknown.isEmpty()) {
-                throw Diagnostic.Code.NAME.error("--set gives %s, but no fusion or schedule here has such a name", unknown);
+                throw Diagnostic.Code.NAME.error(
+                        "--set gives %s, but no fusion or schedule here has such a name", unknown);
             }
             return status;
         } catch (HeddleException refusal) {
@@ -106,7 +118,9 @@ final class CheckCommand implements Callable<Integer> {
 
     private void checkSchedule(FusionFile source, String schedule, Map<String, Long> settings) {
         Map<String, Long> own = new HashMap<>(settings);
-        own.keySet().removeIf(name -> !source.fusion().symbols().contains(name) && !source.parameterNames(schedule).contains(name));
+        own.keySet()
+                .removeIf(name -> !source.fusion().symbols().contains(name)
+                        && !source.parameterNames(schedule).contains(name));
         known.addAll(own.keySet());
         Request request = Request.of(source, schedule, own, common);
         request.schedule().check();

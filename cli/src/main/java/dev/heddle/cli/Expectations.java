@@ -1,13 +1,14 @@
 package dev.heddle.cli;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The errors that a file's {@code # expected-error @+1 {{TEXT}}} comments announce. */
 final class Expectations {
     private static final Pattern MARK = Pattern.compile("#\\s*expected-error\\b");
@@ -15,7 +16,8 @@ final class Expectations {
 
     private record Expected(Location comment, int line, String text) {
         boolean isMetBy(Diagnostic found) {
-            return found.location().filter(place -> place.line() == line).isPresent() && ("error[" + found.code() + "]: " + found.message()).contains(text);
+            return found.location().filter(place -> place.line() == line).isPresent()
+                    && ("error[" + found.code() + "]: " + found.message()).contains(text);
         }
     }
 
@@ -29,9 +31,12 @@ final class Expectations {
                 Location location = new Location(file, line, text.codePointCount(0, mark.start()) + 1);
                 Matcher rest = REST.matcher(text.substring(mark.end()));
                 if (!rest.matches()) {
-                    throw Diagnostic.Code.SYNTAX.error("an expectation is written # expected-error @+1 {{TEXT}}").at(location);
+                    throw Diagnostic.Code.SYNTAX
+                            .error("an expectation is written # expected-error @+1 {{TEXT}}")
+                            .at(location);
                 }
-                expected.add(new Expected(location, line + (rest.group(1) == null ? 0 : Integer.parseInt(rest.group(1))), rest.group(2)));
+                expected.add(new Expected(
+                        location, line + (rest.group(1) == null ? 0 : Integer.parseInt(rest.group(1))), rest.group(2)));
             }
         }
     }
@@ -41,12 +46,15 @@ final class Expectations {
         List<Expected> unmet = new ArrayList<>(expected);
         boolean allAnnounced = true;
         for (Diagnostic diagnostic : found) {
-            Optional<Expected> met = unmet.stream().filter(expectation -> expectation.isMetBy(diagnostic)).findFirst();
+            Optional<Expected> met = unmet.stream()
+                    .filter(expectation -> expectation.isMetBy(diagnostic))
+                    .findFirst();
             met.ifPresentOrElse(unmet::remove, () -> source.print(diagnostic, err));
             allAnnounced &= met.isPresent();
         }
-        unmet.forEach(expectation -> err.println(SourceText.harmless(
-                expectation.comment() + ": expected an error with {{" + expectation.text() + "}} on line " + expectation.line() + ", but there is none")));
+        unmet.forEach(
+                expectation -> err.println(SourceText.harmless(expectation.comment() + ": expected an error with {{"
+                        + expectation.text() + "}} on line " + expectation.line() + ", but there is none")));
         return allAnnounced && unmet.isEmpty();
     }
 }

@@ -1,14 +1,14 @@
 package dev.heddle.cli;
 
-import java.util.concurrent.Callable;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Optional;
-import java.nio.file.Path;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;

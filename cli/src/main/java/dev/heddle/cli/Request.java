@@ -1,9 +1,9 @@
 package dev.heddle.cli;
 
-import dev.heddle.ir.DType;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Literals;
 import dev.heddle.formats.Npy;
+import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The schedule, sizes and inputs that a command line asks for.
@@ -27,28 +26,30 @@ import org.jspecify.annotations.Nullable;
  */
 record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
     static Request of(FusionFile source, FusionOptions options) {
-String chosen = options.schedule != null ? options.schedule : source.scheduleNames().stream().findFirst().orElse("auto");
-return of(source, chosen, settings(options), options);
-}
+        String chosen = options.schedule != null
+                ? options.schedule
+                : source.scheduleNames().stream().findFirst().orElse("auto");
+        return of(source, chosen, settings(options), options);
+    }
 
-static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options) {
-Fusion fusion = source.fusion();
-Map<String, Long> sizes = new LinkedHashMap<>();
-Map<String, Long> parameters = new LinkedHashMap<>();
-settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
-Schedule schedule = source.schedule(scheduleName, parameters);
-Map<String, Tensor> given = new LinkedHashMap<>();
-pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
-return new Request(schedule, sizes, given, options.seed);
-}
+    static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options) {
+        Fusion fusion = source.fusion();
+        Map<String, Long> sizes = new LinkedHashMap<>();
+        Map<String, Long> parameters = new LinkedHashMap<>();
+        settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
+        Schedule schedule = source.schedule(scheduleName, parameters);
+        Map<String, Tensor> given = new LinkedHashMap<>();
+        pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+        return new Request(schedule, sizes, given, options.seed);
+    }
 
-static Map<String, Long> settings(FusionOptions options) {
-Map<String, Long> settings = new LinkedHashMap<>();
-pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
-return settings;
-}
+    static Map<String, Long> settings(FusionOptions options) {
+        Map<String, Long> settings = new LinkedHashMap<>();
+        pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
+        return settings;
+    }
 
-Fusion fusion() {
+    Fusion fusion() {
         return schedule.fusion();
     }
 
@@ -60,9 +61,12 @@ Fusion fusion() {
     Tensor argument(TensorView input, Signature signature) {
         Tensor tensor = given.get(input.name());
         long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
-        return tensor != null ? tensor : laidOut(input, Tensor.random(input.dtype(), own, signature.shape(input))); }
+        return tensor != null ? tensor : laidOut(input, Tensor.random(input.dtype(), own, signature.shape(input)));
+    }
 
-private static Tensor laidOut(TensorView input, Tensor tensor) { return tensor.layout() == input.layout() ? tensor : tensor.toLayout(input.layout()); }
+    private static Tensor laidOut(TensorView input, Tensor tensor) {
+        return tensor.layout() == input.layout() ? tensor : tensor.toLayout(input.layout());
+    }
 
     private static Map<String, String> pairs(String option, List<String> arguments) {
         Map<String, String> pairs = new LinkedHashMap<>();
@@ -112,7 +116,9 @@ private static Tensor laidOut(TensorView input, Tensor tensor) { return tensor.l
 
     private static Tensor scalar(TensorView input, Literal value) {
         try {
-            return input.dtype() == DType.BFP8 ? Tensor.scalar(DType.F32, value).cast(DType.BFP8) : Tensor.scalar(input.dtype(), value);
+            return input.dtype() == DType.BFP8
+                    ? Tensor.scalar(DType.F32, value).cast(DType.BFP8)
+                    : Tensor.scalar(input.dtype(), value);
         } catch (HeddleException _) {
             throw Code.INPUT.error("`%s` was given %s, which is no value of that type", input, value);
         }

@@ -110,9 +110,7 @@ final class RunCommand extends FusionCommand {
                 : executable.bind(
                         signature.sizes(),
                         arguments,
-                        fusion.outputs().stream()
-                                .map(signature::allocate)
-                                .toList());
+                        fusion.outputs().stream().map(signature::allocate).toList());
         Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify
                 ? Optional.of(Reference.evaluate(fusion, signature.sizes(), arguments)

@@ -59,8 +59,7 @@ record RunReport(
                         .collect(Collectors.joining(", ", "[", tensor.size() > SHOWN_ELEMENTS ? ", ...]" : "]"));
     }
 
-    
-String json() {
+    String json() {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
             json.writeStartObject();
@@ -117,7 +116,7 @@ String json() {
             json.writeStringField("firstMismatch", comparison.firstMismatch().orElse(null));
             json.writeNumberField("largestError", comparison.largestError());
             json.writeNumberField("largestUlps", comparison.largestUlps());
-json.writeNumberField("correlation", comparison.correlation());
+            json.writeNumberField("correlation", comparison.correlation());
             json.writeEndObject();
         }
         json.writeEndArray();

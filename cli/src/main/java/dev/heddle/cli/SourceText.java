@@ -1,18 +1,22 @@
 package dev.heddle.cli;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.Location;
-import java.util.Optional;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /** The lines of a {@code .fusion} file, for showing diagnostics in. */
 record SourceText(List<String> lines) {
     /** The steps of the automatic schedule stand in no text, so what goes wrong with them is laid at the fallback. */
     static Diagnostic inText(HeddleException refusal, Optional<Location> fallback) {
         Diagnostic found = refusal.diagnostic();
-        return new Diagnostic(found.code(), found.message(), found.location().filter(place -> place.column() > 0).or(() -> fallback));
+        return new Diagnostic(
+                found.code(),
+                found.message(),
+                found.location().filter(place -> place.column() > 0).or(() -> fallback));
     }
 
     static Diagnostic outOfMemory() {
@@ -45,7 +49,8 @@ record SourceText(List<String> lines) {
         for (int end = 0; end <= lines.size(); end++) {
             if (end == lines.size() || lines.get(end).strip().matches("#\\s*-{5,}")) {
                 List<String> own = lines.subList(start, end);
-                if (own.stream().anyMatch(line -> !line.isBlank() && !line.strip().startsWith("#"))) {
+                if (own.stream()
+                        .anyMatch(line -> !line.isBlank() && !line.strip().startsWith("#"))) {
                     parts.add("\n".repeat(start) + String.join("\n", own));
                 }
                 start = end + 1;

@@ -8,13 +8,15 @@ import java.util.Map;
 /** A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow. */
 public interface Executable {
     /** Runs on one argument for each of the fusion's inputs, and allocates the outputs. */
-    default Result run(Tensor... inputs) { return run(Map.of(), inputs); }
+    default Result run(Tensor... inputs) {
+        return run(Map.of(), inputs);
+    }
 
     /** As {@link #run(Tensor...)}, with sizes for symbols that no input has. */
-Result run(Map<String, Long> sizes, Tensor... inputs);
+    Result run(Map<String, Long> sizes, Tensor... inputs);
 
-/** Fixes the inputs and the outputs, for a hot loop. No output may share its array with another argument. One that
- * is not contiguous is written through a copy. */
+    /** Fixes the inputs and the outputs, for a hot loop. No output may share its array with another argument. One that
+     * is not contiguous is written through a copy. */
     default Call bind(List<Tensor> inputs, List<Tensor> outputs) {
         return bind(Map.of(), inputs, outputs);
     }

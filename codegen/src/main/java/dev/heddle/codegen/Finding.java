@@ -16,7 +16,7 @@ public record Finding(
     /** What went wrong. More may be added. */
     public enum Kind {
         OUT_OF_BOUNDS,
-CLAMPED_INDEX,
+        CLAMPED_INDEX,
         MISALIGNED,
         UNDEFINED_VALUE,
         UNWRITTEN_OUTPUT,

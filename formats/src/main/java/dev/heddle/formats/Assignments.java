@@ -1,14 +1,14 @@
 package dev.heddle.formats;
 
-import java.util.ArrayList;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Layout;
-import java.util.List;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Carries out the statements of one scope. */
 final class Assignments {
@@ -42,7 +42,8 @@ final class Assignments {
                     ? scope.builder.at(name.location()).apply(Pointwise.COPY, results.get(i))
                     : evaluation.tensor(results.get(i), line.value().location());
             scope.builder.at(name.location());
-            scope.prefix.ifPresentOrElse(prefix -> scope.builder.suggestName(tensor, prefix + name.text()), () -> tensor.named(name.text()));
+            scope.prefix.ifPresentOrElse(
+                    prefix -> scope.builder.suggestName(tensor, prefix + name.text()), () -> tensor.named(name.text()));
             scope.define(name, tensor);
             line.targets().get(i).type().ifPresent(type -> state(tensor, name, type, evaluation));
         }
@@ -52,10 +53,16 @@ final class Assignments {
         Location location = type.element().location();
         Layout layout = Scope.layout(type.layout());
         if (scope.elementType(type.element()) != tensor.dtype() || type.shape().isEmpty() != tensor.isScalar()) {
-            throw Code.TYPE.error("the stated type is not the inferred one, `%s`", tensor).at(location);
+            throw Code.TYPE
+                    .error("the stated type is not the inferred one, `%s`", tensor)
+                    .at(location);
         }
         if (layout != tensor.layout()) {
-            throw Code.LAYOUT.error("`%s` is stated to be %s, but is %s; toLayout converts it", name.text(), layout, tensor.layout()).at(location);
+            throw Code.LAYOUT
+                    .error(
+                            "`%s` is stated to be %s, but is %s; toLayout converts it",
+                            name.text(), layout, tensor.layout())
+                    .at(location);
         }
         List<Extent> shape = shape(type, evaluation);
         shapeChecks.add(() -> scope.builder.at(location).requireShape(tensor, shape));
@@ -63,12 +70,16 @@ final class Assignments {
 
     private static List<Extent> shape(Syntax.Type type, Evaluation evaluation) {
         requireNoDefaults(type);
-        return type.sizes().stream().map(size -> evaluation.extent(size.extent())).toList();
+        return type.sizes().stream()
+                .map(size -> evaluation.extent(size.extent()))
+                .toList();
     }
 
     static void requireNoDefaults(Syntax.Type type) {
         if (type.sizes().stream().anyMatch(size -> size.fallback().isPresent())) {
-            throw Code.SYNTAX.error("a default size belongs in the type of a fusion's parameter").at(type.element().location());
+            throw Code.SYNTAX
+                    .error("a default size belongs in the type of a fusion's parameter")
+                    .at(type.element().location());
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.Combiner;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.Location;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import dev.heddle.ir.Location;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** The combiners and functions of a file. */
 final class Definitions {
@@ -15,12 +15,15 @@ final class Definitions {
 
     Definitions(Syntax syntax) {
         syntax.functions().forEach(block -> define(functions, block.name(), block, "function"));
-        syntax.combiners().forEach(block -> define(combiners, block.name(), FusionReader.combiner(block, this), "combiner"));
+        syntax.combiners()
+                .forEach(block -> define(combiners, block.name(), FusionReader.combiner(block, this), "combiner"));
     }
 
     private static <T> void define(Map<String, T> known, Expr.Name name, T definition, String what) {
         if (known.put(name.text(), definition) != null) {
-            throw Code.NAME.error("there is already a %s `%s`; rename one", what, name.text()).at(name.location());
+            throw Code.NAME
+                    .error("there is already a %s `%s`; rename one", what, name.text())
+                    .at(name.location());
         }
     }
 
@@ -29,7 +32,8 @@ final class Definitions {
      * operations, so that a new operation never changes what a file means.
      */
     Optional<Syntax.Block> function(Expr.Call call) {
-        return Optional.ofNullable(functions.get(call.function())).filter(function -> isBefore(function.outputs().getLast().location(), call.location()));
+        return Optional.ofNullable(functions.get(call.function()))
+                .filter(function -> isBefore(function.outputs().getLast().location(), call.location()));
     }
 
     boolean hasFunction(String name) {
@@ -44,7 +48,9 @@ final class Definitions {
         String name = expression instanceof Expr.Name word ? word.text() : "this";
         Combiner combiner = expression instanceof Expr.Name ? combiners.get(name) : null;
         if (combiner == null) {
-            throw Code.NAME.error("`%s` is no combiner; this file defines %s", name, combiners.keySet()).at(expression.location());
+            throw Code.NAME
+                    .error("`%s` is no combiner; this file defines %s", name, combiners.keySet())
+                    .at(expression.location());
         }
         return combiner;
     }

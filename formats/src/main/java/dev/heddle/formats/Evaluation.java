@@ -1,16 +1,16 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Formula;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.List;
 
 /**
  * Evaluates the expressions of one statement, adding their operations to the fusion.
@@ -24,14 +24,17 @@ record Evaluation(Scope scope, String target, int depth) {
     /** All the results, of which only a call can have several. */
     List<? extends Operand> results(Expr expression) {
         if (depth > MAX_DEPTH) {
-            throw Code.LIMIT.error("calls nest at most %d deep, counting those inside functions", MAX_DEPTH).at(expression.location());
+            throw Code.LIMIT
+                    .error("calls nest at most %d deep, counting those inside functions", MAX_DEPTH)
+                    .at(expression.location());
         }
         Evaluation inner = new Evaluation(scope, target, depth + 1);
         return switch (expression) {
             case Expr.Constant constant -> List.of(constant.value());
             case Expr.Name name -> List.of(scope.lookUp(name));
             case Expr.Call call -> inner.call(call);
-            case Expr.Negation negation -> List.of(apply(Pointwise.NEG, negation.location(), inner.operand(negation.operand())));
+            case Expr.Negation negation ->
+                List.of(apply(Pointwise.NEG, negation.location(), inner.operand(negation.operand())));
             case Expr.Arithmetic chain -> {
                 Operand total = inner.operand(chain.first());
                 for (Expr.Link link : chain.links()) {
@@ -39,17 +42,22 @@ record Evaluation(Scope scope, String target, int depth) {
                 }
                 yield List.of(total);
             }
-            case Expr.Items _, Expr.Text _ -> throw Code.TYPE.error("a tensor or a number is needed here").at(expression.location());
+            case Expr.Items _, Expr.Text _ ->
+                throw Code.TYPE.error("a tensor or a number is needed here").at(expression.location());
             case Expr.Methods methods ->
                 throw Code.SYNTAX
-                        .error("in a fusion, an operation is written as a call: %s(x, ...)", methods.calls().getFirst().function())
+                        .error(
+                                "in a fusion, an operation is written as a call: %s(x, ...)",
+                                methods.calls().getFirst().function())
                         .at(methods.calls().getFirst().location());
         };
     }
 
     private List<? extends Operand> call(Expr.Call call) {
         try {
-            return scope.definitions.function(call).<List<? extends Operand>>map(function -> FunctionCall.results(function, call, this))
+            return scope.definitions
+                    .function(call)
+                    .<List<? extends Operand>>map(function -> FunctionCall.results(function, call, this))
                     .orElseGet(() -> OperationTable.results(call, this));
         } catch (HeddleException refusal) {
             throw refusal.at(call.location());
@@ -59,7 +67,11 @@ record Evaluation(Scope scope, String target, int depth) {
     Operand operand(Expr expression) {
         List<? extends Operand> results = results(expression);
         if (results.size() > 1) {
-            throw Code.NAME.error("this gives %d results where one is needed; name them in a statement of their own", results.size()).at(expression.location());
+            throw Code.NAME
+                    .error(
+                            "this gives %d results where one is needed; name them in a statement of their own",
+                            results.size())
+                    .at(expression.location());
         }
         return results.getFirst();
     }
@@ -67,7 +79,9 @@ record Evaluation(Scope scope, String target, int depth) {
     /** Arithmetic on numbers alone stays a formula, to take the type of whatever it meets. */
     Operand apply(Pointwise operator, Location location, Operand... operands) {
         try {
-            return Formula.canHold(operator, List.of(operands)) ? Formula.of(operator, operands) : scope.builder.at(location).apply(operator, operands);
+            return Formula.canHold(operator, List.of(operands))
+                    ? Formula.of(operator, operands)
+                    : scope.builder.at(location).apply(operator, operands);
         } catch (HeddleException refusal) {
             throw refusal.at(location);
         }
@@ -77,7 +91,10 @@ record Evaluation(Scope scope, String target, int depth) {
     TensorView tensor(Operand operand, Location location) {
         return switch (operand) {
             case TensorView view -> view;
-            case Formula formula -> scope.builder.at(location).apply(formula.operator(), formula.operands().toArray(Operand[]::new));
+            case Formula formula ->
+                scope.builder
+                        .at(location)
+                        .apply(formula.operator(), formula.operands().toArray(Operand[]::new));
             case Literal _, Extent _ -> scope.builder.at(location).apply(Pointwise.COPY, operand);
         };
     }
@@ -107,8 +124,14 @@ record Evaluation(Scope scope, String target, int depth) {
         return switch (operand) {
             case Extent extent -> extent;
             case Literal literal when literal.naturalType() == DType.I64 -> Extent.of(literal.bitsAs(DType.I64));
-            case Formula formula when formula.operator() == Pointwise.NEG -> Extent.of(0).minus(asExtent(formula.operands().getFirst()));
-            case Formula formula -> arithmetic(formula.operator(), asExtent(formula.operands().getFirst()), asExtent(formula.operands().getLast()));
+            case Formula formula
+            when formula.operator() == Pointwise.NEG ->
+                Extent.of(0).minus(asExtent(formula.operands().getFirst()));
+            case Formula formula ->
+                arithmetic(
+                        formula.operator(),
+                        asExtent(formula.operands().getFirst()),
+                        asExtent(formula.operands().getLast()));
             case Literal _, TensorView _ -> throw notWhole();
         };
     }

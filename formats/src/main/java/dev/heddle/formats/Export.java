@@ -40,9 +40,13 @@ public final class Export {
     public static void write(Program program, Map<String, Tensor> scalars, Path directory) {
         for (TensorView input : program.fusion().inputs()) {
             if (program.signature().strides(input).isPresent()) {
-throw Diagnostic.Code.LAYOUT.error("an export has contiguous buffers, but `%s` was lowered for strides; use a signature made from sizes", input).at(input.location());
-}
-Tensor value = scalars.get(input.name());
+                throw Diagnostic.Code.LAYOUT
+                        .error(
+                                "an export has contiguous buffers, but `%s` was lowered for strides; use a signature made from sizes",
+                                input)
+                        .at(input.location());
+            }
+            Tensor value = scalars.get(input.name());
             if (input.isScalar() && (value == null || value.dtype() != input.dtype() || value.shape().length > 0)) {
                 throw Diagnostic.Code.INPUT
                         .error("the scalar `%s` needs a value of its type", input)

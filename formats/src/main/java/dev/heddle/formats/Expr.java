@@ -4,10 +4,7 @@ import dev.heddle.ir.Literal;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Pointwise;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 
 /** An expression as it was written. Chains are lists, so that their length costs no stack. */
 sealed interface Expr {
@@ -28,7 +25,7 @@ sealed interface Expr {
 
     record Link(Pointwise operator, Expr operand, Location location) {}
 
-record Call(String function, List<Argument> arguments, Location location) implements Expr {}
+    record Call(String function, List<Argument> arguments, Location location) implements Expr {}
 
     record Argument(Optional<Name> name, Expr value) {}
 

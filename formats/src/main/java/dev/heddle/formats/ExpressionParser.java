@@ -15,9 +15,21 @@ final class ExpressionParser {
     private static final Map<String, Pointwise> SUMS = Map.of("+", Pointwise.ADD, "-", Pointwise.SUB);
     private static final Map<String, Pointwise> PRODUCTS = Map.of("*", Pointwise.MUL, "/", Pointwise.DIV);
 
-    private static final Map<String, Pointwise> COMPARISONS = Map.of("==", Pointwise.EQ, "!=", Pointwise.NE, "<", Pointwise.LT, "<=", Pointwise.LE, ">", Pointwise.GT, ">=", Pointwise.GE);
+    private static final Map<String, Pointwise> COMPARISONS = Map.of(
+            "==",
+            Pointwise.EQ,
+            "!=",
+            Pointwise.NE,
+            "<",
+            Pointwise.LT,
+            "<=",
+            Pointwise.LE,
+            ">",
+            Pointwise.GT,
+            ">=",
+            Pointwise.GE);
 
-private final Tokens tokens;
+    private final Tokens tokens;
     private int nesting;
 
     ExpressionParser(Tokens tokens) {
@@ -25,18 +37,23 @@ private final Tokens tokens;
     }
 
     Expr expression() {
-Expr left = sum();
-Pointwise comparison = COMPARISONS.get(tokens.peek().text());
-if (comparison == null) { return left; }
-Location location = tokens.take().location();
-Expr.Link link = new Expr.Link(comparison, sum(), location);
-if (COMPARISONS.containsKey(tokens.peek().text())) {
-throw Diagnostic.Code.SYNTAX.error("comparisons do not chain; write and(a < b, b < c)").at(tokens.peek().location());
-}
-return new Expr.Arithmetic(left, List.of(link), left.location());
-}
+        Expr left = sum();
+        Pointwise comparison = COMPARISONS.get(tokens.peek().text());
+        if (comparison == null) {
+            return left;
+        }
+        Location location = tokens.take().location();
+        Expr.Link link = new Expr.Link(comparison, sum(), location);
+        if (COMPARISONS.containsKey(tokens.peek().text())) {
+            throw Diagnostic.Code.SYNTAX
+                    .error("comparisons do not chain; write and(a < b, b < c)")
+                    .at(tokens.peek().location());
+        }
+        return new Expr.Arithmetic(left, List.of(link), left.location());
+    }
 
-private Expr sum() { return chain(SUMS, () -> chain(PRODUCTS, this::signed));
+    private Expr sum() {
+        return chain(SUMS, () -> chain(PRODUCTS, this::signed));
     }
 
     private Expr chain(Map<String, Pointwise> operators, Supplier<Expr> operand) {
@@ -115,13 +132,17 @@ private Expr sum() { return chain(SUMS, () -> chain(PRODUCTS, this::signed));
     }
 
     private static Expr text(Token token) {
-try { return new Expr.Text(token.text().substring(1, token.text().length() - 1).translateEscapes(), token.location()); }
-catch (IllegalArgumentException _) {
-throw Diagnostic.Code.SYNTAX.error("this text has an unknown escape; a backslash is written \\\\").at(token.location());
-}
-}
+        try {
+            return new Expr.Text(
+                    token.text().substring(1, token.text().length() - 1).translateEscapes(), token.location());
+        } catch (IllegalArgumentException _) {
+            throw Diagnostic.Code.SYNTAX
+                    .error("this text has an unknown escape; a backslash is written \\\\")
+                    .at(token.location());
+        }
+    }
 
-private static boolean isNumber(Token token) {
+    private static boolean isNumber(Token token) {
         return token.kind() == Token.Kind.NUMBER || token.is("inf") || token.is("nan");
     }
 }

@@ -2,17 +2,17 @@ package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
-import java.util.HashSet;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.Operand;
-import java.util.Optional;
 import dev.heddle.ir.Pointwise;
-import java.util.Set;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** One call of a function, whose statements are carried out in the caller's fusion. */
 final class FunctionCall {
@@ -31,7 +31,11 @@ final class FunctionCall {
 
     static List<TensorView> results(Syntax.Block function, Expr.Call call, Evaluation caller) {
         FunctionCall expansion = new FunctionCall(function, caller);
-        CallArguments arguments = new CallArguments(call, function.parameters().stream().map(parameter -> parameter.name().text()).toArray(String[]::new));
+        CallArguments arguments = new CallArguments(
+                call,
+                function.parameters().stream()
+                        .map(parameter -> parameter.name().text())
+                        .toArray(String[]::new));
         function.parameters().forEach(parameter -> expansion.bind(parameter, arguments));
         try {
             return expansion.run();
@@ -40,14 +44,19 @@ final class FunctionCall {
             throw found.code() == Code.LIMIT
                     ? refusal
                     : found.code()
-                            .error("%s (in the call of `%s` on line %d)", found.message(), call.function(), call.location().line())
+                            .error(
+                                    "%s (in the call of `%s` on line %d)",
+                                    found.message(),
+                                    call.function(),
+                                    call.location().line())
                             .at(found.location().orElse(call.location()));
         }
     }
 
     private void bind(Syntax.Parameter parameter, CallArguments arguments) {
         String name = parameter.name().text();
-        boolean defaults = arguments.optional(name).isEmpty() && parameter.fallback().isPresent();
+        boolean defaults =
+                arguments.optional(name).isEmpty() && parameter.fallback().isPresent();
         Expr expression = defaults ? parameter.fallback().get() : arguments.required(name);
         Operand value = (defaults ? inside : caller).operand(expression);
         scope.define(parameter.name(), value);
@@ -68,13 +77,25 @@ final class FunctionCall {
         }
         DType wanted = scope.elementType(type.element());
         if (wanted != tensor.dtype() || type.shape().isEmpty() != tensor.isScalar()) {
-            throw Code.TYPE.error("%s is a %s of %s, but was given `%s`", what, type.shape().isEmpty() ? "scalar" : "tensor", wanted, tensor).at(location);
+            throw Code.TYPE
+                    .error(
+                            "%s is a %s of %s, but was given `%s`",
+                            what, type.shape().isEmpty() ? "scalar" : "tensor", wanted, tensor)
+                    .at(location);
         }
         if (type.layout().isPresent() && Scope.layout(type.layout()) != tensor.layout()) {
-            throw Code.LAYOUT.error("%s is %s, but was given `%s`", what, type.layout().get().text(), tensor).at(location);
+            throw Code.LAYOUT
+                    .error(
+                            "%s is %s, but was given `%s`",
+                            what, type.layout().get().text(), tensor)
+                    .at(location);
         }
         if (type.sizes().size() != tensor.rank()) {
-            throw Code.SHAPE.error("%s has rank %d, but was given `%s`", what, type.sizes().size(), tensor).at(location);
+            throw Code.SHAPE
+                    .error(
+                            "%s has rank %d, but was given `%s`",
+                            what, type.sizes().size(), tensor)
+                    .at(location);
         }
         for (int axis = 0; axis < tensor.rank(); axis++) {
             Expr written = type.sizes().get(axis).extent();
@@ -82,7 +103,12 @@ final class FunctionCall {
                 scope.define(symbol, tensor.extent(axis));
             } else {
                 Extent extent = inside.extent(written);
-                scope.builder.at(location).requireEqual(extent, tensor.extent(axis), "axis " + axis + " of " + what + " does not fit `" + tensor + "`");
+                scope.builder
+                        .at(location)
+                        .requireEqual(
+                                extent,
+                                tensor.extent(axis),
+                                "axis " + axis + " of " + what + " does not fit `" + tensor + "`");
             }
         }
     }

@@ -1,11 +1,9 @@
 package dev.heddle.formats;
 
-import java.util.function.Consumer;
 import dev.heddle.ir.Diagnostic;
-import dev.heddle.ir.HeddleException;
-import java.util.Optional;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.schedule.Schedule;
@@ -13,6 +11,8 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -24,7 +24,8 @@ public final class FusionFile {
     private final Location location;
     private final Map<String, Syntax.ScheduleBlock> schedules = new LinkedHashMap<>();
 
-    private FusionFile(Syntax syntax, Fusion fusion) { this.fusion = fusion;
+    private FusionFile(Syntax syntax, Fusion fusion) {
+        this.fusion = fusion;
         this.location = syntax.fusion().name().location();
         for (Syntax.ScheduleBlock block : syntax.schedules()) {
             if (schedules.put(block.name().text(), block) != null) {
@@ -40,16 +41,25 @@ public final class FusionFile {
     /** Parses a text, which diagnostics will call {@code name}. */
     public static FusionFile parse(String text, String name) {
         Syntax syntax = Parser.parse(lines(text), name);
-return new FusionFile(syntax, FusionReader.fusion(syntax, refusal -> { throw refusal; }).orElseThrow());
-}
+        return new FusionFile(
+                syntax,
+                FusionReader.fusion(syntax, refusal -> {
+                            throw refusal;
+                        })
+                        .orElseThrow());
+    }
 
-/** As {@link #parse(String, String)}, but reports every statement of the fusion that is refused, and then gives nothing. */
-public static Optional<FusionFile> parse(String text, String name, Consumer<Diagnostic> report) {
-try {
-Syntax syntax = Parser.parse(lines(text), name);
-return FusionReader.fusion(syntax, refusal -> report.accept(refusal.diagnostic())).map(fusion -> new FusionFile(syntax, fusion));
-} catch (HeddleException refusal) { report.accept(refusal.diagnostic()); return Optional.empty(); }
-}
+    /** As {@link #parse(String, String)}, but reports every statement of the fusion that is refused, and then gives nothing. */
+    public static Optional<FusionFile> parse(String text, String name, Consumer<Diagnostic> report) {
+        try {
+            Syntax syntax = Parser.parse(lines(text), name);
+            return FusionReader.fusion(syntax, refusal -> report.accept(refusal.diagnostic()))
+                    .map(fusion -> new FusionFile(syntax, fusion));
+        } catch (HeddleException refusal) {
+            report.accept(refusal.diagnostic());
+            return Optional.empty();
+        }
+    }
 
     public static FusionFile read(Path path) {
         return parse(FileAccess.readText(path), path.toString());
@@ -75,11 +85,14 @@ return FusionReader.fusion(syntax, refusal -> report.accept(refusal.diagnostic()
     }
 
     /** The parameters of one of the file's schedules. Any other has none. */
-public List<String> parameterNames(String schedule) {
-return Stream.ofNullable(schedules.get(schedule)).flatMap(block -> block.parameters().stream()).map(parameter -> parameter.name().text()).toList();
-}
+    public List<String> parameterNames(String schedule) {
+        return Stream.ofNullable(schedules.get(schedule))
+                .flatMap(block -> block.parameters().stream())
+                .map(parameter -> parameter.name().text())
+                .toList();
+    }
 
-/** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
+    /** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
     public Schedule schedule(String name) {
         return schedule(name, Map.of());
     }

@@ -1,17 +1,17 @@
 package dev.heddle.formats;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Combiner;
-import java.util.function.Consumer;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Layout;
+import dev.heddle.ir.TensorView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.function.Consumer;
 
 /** Builds the fusion or the combiner that a block of text describes. */
 final class FusionReader {
@@ -81,16 +81,24 @@ final class FusionReader {
         Layout layout = Scope.layout(type.layout());
         DType element = scope.elementType(type.element());
         Evaluation evaluation = new Evaluation(scope, name, 0);
-        List<Extent> shape = type.sizes().stream().map(size -> evaluation.extent(size.extent())).toList();
+        List<Extent> shape = type.sizes().stream()
+                .map(size -> evaluation.extent(size.extent()))
+                .toList();
         if (type.shape().isEmpty() && layout == Layout.TILED) {
-            throw Code.TYPE.error("the scalar `%s` has no layout; a tensor of rank 0 is declared %s[]", name, element).at(type.element().location());
+            throw Code.TYPE
+                    .error("the scalar `%s` has no layout; a tensor of rank 0 is declared %s[]", name, element)
+                    .at(type.element().location());
         }
         builder.at(parameter.name().location());
-        scope.define(parameter.name(), type.shape().isPresent() ? builder.input(name, element, shape, layout) : builder.scalar(name, element));
+        scope.define(
+                parameter.name(),
+                type.shape().isPresent() ? builder.input(name, element, shape, layout) : builder.scalar(name, element));
         for (Syntax.Size size : type.sizes()) {
             size.fallback().ifPresent(value -> {
                 if (!(size.extent() instanceof Expr.Name symbol)) {
-                    throw Code.SYNTAX.error("only a symbol can have a default, as in N = 128").at(size.extent().location());
+                    throw Code.SYNTAX
+                            .error("only a symbol can have a default, as in N = 128")
+                            .at(size.extent().location());
                 }
                 builder.at(value.location()).defaultSize(symbol.text(), Integers.constant(value));
             });
@@ -101,6 +109,8 @@ final class FusionReader {
         if (scope.lookUp(name) instanceof TensorView tensor) {
             return tensor;
         }
-        throw Code.TYPE.error("return needs a tensor, but `%s` is an extent", name.text()).at(name.location());
+        throw Code.TYPE
+                .error("return needs a tensor, but `%s` is an extent", name.text())
+                .at(name.location());
     }
 }

@@ -75,7 +75,10 @@ final class Lexer {
     }
 
     private static HeddleException strayCharacter(int character) {
-if (character == '"') { return Diagnostic.Code.SYNTAX.error("this text is not closed on its line; write \\n for a line break in it"); }
+        if (character == '"') {
+            return Diagnostic.Code.SYNTAX.error(
+                    "this text is not closed on its line; write \\n for a line break in it");
+        }
         if (character > ' ' && character < 0x7f) {
             return Diagnostic.Code.SYNTAX.error("`%c` cannot stand here", character);
         }

@@ -41,8 +41,11 @@ public final class Npy {
                 throw new IOException("its header promises " + claimed + " bytes of " + header.typeName()
                         + header.shape() + ", but " + held + " follow");
             }
-            Tensor tensor = Tensor.zeros(dtype == DType.BFP8 ? DType.F32 : dtype, header.shape().stream().mapToLong(Long::longValue).toArray());
-            fill(tensor, file, header); return dtype == DType.BFP8 ? tensor.cast(dtype) : tensor;
+            Tensor tensor = Tensor.zeros(
+                    dtype == DType.BFP8 ? DType.F32 : dtype,
+                    header.shape().stream().mapToLong(Long::longValue).toArray());
+            fill(tensor, file, header);
+            return dtype == DType.BFP8 ? tensor.cast(dtype) : tensor;
         } catch (IOException e) {
             throw FileAccess.failure("read", path, e);
         }

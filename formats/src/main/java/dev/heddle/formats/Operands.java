@@ -2,17 +2,17 @@ package dev.heddle.formats;
 
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Layout;
-import java.util.List;
 import dev.heddle.ir.Literal;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.ir.Operand;
+import dev.heddle.ir.TensorView;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.Diagnostic.Code;
+import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call of an operation, each read as what the Java API takes. */
 record Operands(Expr.Call call, CallArguments arguments, Evaluation evaluation) {
@@ -82,23 +82,33 @@ record Operands(Expr.Call call, CallArguments arguments, Evaluation evaluation) 
     private int integer(Expr expression) {
         Extent extent = read(evaluation.extent(expression));
         if (!extent.isConstant()) {
-            throw Code.TYPE.error("a whole number is needed here, not the extent %s", extent).at(expression.location());
+            throw Code.TYPE
+                    .error("a whole number is needed here, not the extent %s", extent)
+                    .at(expression.location());
         }
         return Math.clamp(extent.index().constant(), Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 
     boolean flag(String name) {
-        return has(name) && literal(arguments.required(name), "`" + name + "` is true or false", DType.BOOL::equals).equals(Literal.of(true));
+        return has(name)
+                && literal(arguments.required(name), "`" + name + "` is true or false", DType.BOOL::equals)
+                        .equals(Literal.of(true));
     }
 
     double number(String name, double fallback) {
         return has(name)
-                ? Double.longBitsToDouble(literal(arguments.required(name), "`" + name + "` is a number, written out", type -> type != DType.BOOL).bitsAs(DType.F64))
+                ? Double.longBitsToDouble(literal(
+                                arguments.required(name),
+                                "`" + name + "` is a number, written out",
+                                type -> type != DType.BOOL)
+                        .bitsAs(DType.F64))
                 : fallback;
     }
 
     List<Literal> literals(String name) {
-        return arguments.list(name).stream().map(item -> literal(item, "`" + name + "` is a list of literals", _ -> true)).toList();
+        return arguments.list(name).stream()
+                .map(item -> literal(item, "`" + name + "` is a list of literals", _ -> true))
+                .toList();
     }
 
     private Literal literal(Expr expression, String rule, Predicate<DType> fits) {
@@ -115,7 +125,9 @@ record Operands(Expr.Call call, CallArguments arguments, Evaluation evaluation) 
         if (arguments.required(name) instanceof Expr.Text text) {
             return text.value();
         }
-        throw Code.TYPE.error("`%s` is text in double quotes", name).at(arguments.required(name).location());
+        throw Code.TYPE
+                .error("`%s` is text in double quotes", name)
+                .at(arguments.required(name).location());
     }
 
     DType dtype() {

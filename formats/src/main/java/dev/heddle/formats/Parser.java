@@ -20,17 +20,22 @@ final class Parser {
 
     private Syntax file() {
         List<Syntax.Block> combiners = new ArrayList<>();
-List<Syntax.Block> functions = new ArrayList<>();
-for (tokens.skipBlankLines(); !tokens.accept("fusion"); tokens.skipBlankLines()) {
-if (tokens.accept("combiner")) { combiners.add(block("combiner")); }
-else if (tokens.accept("function")) { functions.add(block("function")); }
-else { throw tokens.expected("`fusion`, `combiner` or `function`"); }
-}
-Syntax.Block fusion = block("fusion");
-List<Syntax.ScheduleBlock> schedules = new ArrayList<>();
+        List<Syntax.Block> functions = new ArrayList<>();
+        for (tokens.skipBlankLines(); !tokens.accept("fusion"); tokens.skipBlankLines()) {
+            if (tokens.accept("combiner")) {
+                combiners.add(block("combiner"));
+            } else if (tokens.accept("function")) {
+                functions.add(block("function"));
+            } else {
+                throw tokens.expected("`fusion`, `combiner` or `function`");
+            }
+        }
+        Syntax.Block fusion = block("fusion");
+        List<Syntax.ScheduleBlock> schedules = new ArrayList<>();
         for (tokens.skipBlankLines(); tokens.peek().kind() != Token.Kind.END_OF_FILE; tokens.skipBlankLines()) {
             if (!tokens.accept("schedule")) {
-                throw tokens.expected("`schedule` (a file holds combiners and functions, one fusion, and then its schedules)");
+                throw tokens.expected(
+                        "`schedule` (a file holds combiners and functions, one fusion, and then its schedules)");
             }
             schedules.add(schedule());
         }
@@ -38,10 +43,10 @@ List<Syntax.ScheduleBlock> schedules = new ArrayList<>();
     }
 
     private Syntax.Block block(String kind) {
-Expr.Name name = tokens.name("the " + kind + "'s name");
-tokens.expect("(");
-List<Syntax.Parameter> parameters = tokens.separated(")", () -> parameter(kind.equals("function")));
-List<Syntax.Line> lines = lines(true);
+        Expr.Name name = tokens.name("the " + kind + "'s name");
+        tokens.expect("(");
+        List<Syntax.Parameter> parameters = tokens.separated(")", () -> parameter(kind.equals("function")));
+        List<Syntax.Line> lines = lines(true);
         if (!tokens.accept("return")) {
             throw tokens.expected("`return` and the names of the outputs");
         }
@@ -51,16 +56,24 @@ List<Syntax.Line> lines = lines(true);
         } while (tokens.accept(",") && !atEndOfStatement());
         endStatement();
         close();
-        return new Syntax.Block(name, parameters, lines, outputs); }
+        return new Syntax.Block(name, parameters, lines, outputs);
+    }
 
-private Syntax.Parameter parameter(boolean ofFunction) {
-Expr.Name name = tokens.name("a parameter, as in x: f32[M, N]");
-if (!ofFunction && !tokens.peek().is(":")) { throw tokens.expected("`:`"); }
-Optional<Syntax.Type> type = statedType();
-return new Syntax.Parameter(name, type, ofFunction && tokens.accept("=") ? Optional.of(expressions.expression()) : Optional.empty());
-}
+    private Syntax.Parameter parameter(boolean ofFunction) {
+        Expr.Name name = tokens.name("a parameter, as in x: f32[M, N]");
+        if (!ofFunction && !tokens.peek().is(":")) {
+            throw tokens.expected("`:`");
+        }
+        Optional<Syntax.Type> type = statedType();
+        return new Syntax.Parameter(
+                name,
+                type,
+                ofFunction && tokens.accept("=") ? Optional.of(expressions.expression()) : Optional.empty());
+    }
 
-private Optional<Syntax.Type> statedType() { return tokens.accept(":") ? Optional.of(type()) : Optional.empty(); }
+    private Optional<Syntax.Type> statedType() {
+        return tokens.accept(":") ? Optional.of(type()) : Optional.empty();
+    }
 
     private Syntax.ScheduleBlock schedule() {
         Expr.Name name = tokens.name("the schedule's name");
@@ -94,12 +107,14 @@ private Optional<Syntax.Type> statedType() { return tokens.accept(":") ? Optiona
 
     private Syntax.Line assignment() {
         List<Syntax.Target> targets = new ArrayList<>();
-do { targets.add(new Syntax.Target(tokens.name("a statement, as in y = neg(x)"), statedType())); } while (tokens.accept(",") && !tokens.peek().is("="));
-tokens.expect("=");
-return new Syntax.Line(targets, expressions.expression());
-}
+        do {
+            targets.add(new Syntax.Target(tokens.name("a statement, as in y = neg(x)"), statedType()));
+        } while (tokens.accept(",") && !tokens.peek().is("="));
+        tokens.expect("=");
+        return new Syntax.Line(targets, expressions.expression());
+    }
 
-private Syntax.Type type() {
+    private Syntax.Type type() {
         Expr.Name element = tokens.name("an element type, such as f32");
         Optional<List<Syntax.Size>> shape =
                 tokens.accept("[") ? Optional.of(tokens.separated("]", this::size)) : Optional.empty();

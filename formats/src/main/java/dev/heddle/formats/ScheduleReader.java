@@ -1,8 +1,5 @@
 package dev.heddle.formats;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import dev.heddle.schedule.internal.WrittenLayout;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -12,11 +9,14 @@ import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.WrittenLayout;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Carries out the statements of a schedule block. */
 final class ScheduleReader {
@@ -33,9 +33,11 @@ final class ScheduleReader {
             "storeIn",
             "propagate",
             "parallelizeAllLike",
-            "inlineMost", "distribute", "swizzle");
+            "inlineMost",
+            "distribute",
+            "swizzle");
 
-/** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
+    /** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
     private static final Map<String, String> MAKERS =
             Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before");
 
@@ -64,7 +66,9 @@ final class ScheduleReader {
     private void carryOut(Syntax.Line line) {
         int made = 0;
         if (line.value() instanceof Expr.Methods chain) {
-            made = carryOut(chain, line.targets().stream().map(target -> target.name().text()).findFirst());
+            made = carryOut(
+                    chain,
+                    line.targets().stream().map(target -> target.name().text()).findFirst());
         } else if (line.value() instanceof Expr.Call call && call.function().equals("inlineMost")) {
             schedule.apply(withoutArguments(call, new Step.InlineMost()), call.location());
         } else {
@@ -140,13 +144,22 @@ final class ScheduleReader {
                                 "memory"));
             case "propagate" -> withoutArguments(call, new Step.Propagate(stage));
             case "parallelizeAllLike" -> withoutArguments(call, new Step.ParallelizeAllLike(stage));
-            case "distribute" -> new Step.Distribute(stage, layout(new CallArguments(call, "layout").required("layout")));
-case "swizzle" -> {
-CallArguments arguments = new CallArguments(call, "vec", "perPhase", "maxPhase", "order");
-yield new Step.Swizzling(stage, integer(arguments, "vec"), integer(arguments, "perPhase"), integer(arguments, "maxPhase"), list(arguments, "order"));
-}
-case "rewriteLayout" -> throw Code.LIMIT.error("this version of Heddle does not have `rewriteLayout`").at(call.location());
-case "inlineMost" ->
+            case "distribute" ->
+                new Step.Distribute(stage, layout(new CallArguments(call, "layout").required("layout")));
+            case "swizzle" -> {
+                CallArguments arguments = new CallArguments(call, "vec", "perPhase", "maxPhase", "order");
+                yield new Step.Swizzling(
+                        stage,
+                        integer(arguments, "vec"),
+                        integer(arguments, "perPhase"),
+                        integer(arguments, "maxPhase"),
+                        list(arguments, "order"));
+            }
+            case "rewriteLayout" ->
+                throw Code.LIMIT
+                        .error("this version of Heddle does not have `rewriteLayout`")
+                        .at(call.location());
+            case "inlineMost" ->
                 throw Code.NAME
                         .error("inlineMost works on the whole schedule; write inlineMost()")
                         .at(call.location());
@@ -158,16 +171,21 @@ case "inlineMost" ->
     }
 
     private WrittenLayout layout(Expr expression) {
-if (!(expression instanceof Expr.Call call && call.function().equals("blocked"))) {
-throw Code.LAYOUT.error("a layout is written blocked(%s)", String.join(", ", WrittenLayout.WITHIN_BLOCK)).at(expression.location());
-}
-List<String> fields = Stream.concat(WrittenLayout.WITHIN_BLOCK.stream(), WrittenLayout.OVER_BLOCKS.stream()).toList();
-CallArguments arguments = new CallArguments(call, fields.toArray(String[]::new));
-return new WrittenLayout(fields.stream().filter(field -> WrittenLayout.WITHIN_BLOCK.contains(field) || arguments.optional(field).isPresent())
-.collect(Collectors.toMap(field -> field, field -> list(arguments, field))));
-}
+        if (!(expression instanceof Expr.Call call && call.function().equals("blocked"))) {
+            throw Code.LAYOUT
+                    .error("a layout is written blocked(%s)", String.join(", ", WrittenLayout.WITHIN_BLOCK))
+                    .at(expression.location());
+        }
+        List<String> fields = Stream.concat(WrittenLayout.WITHIN_BLOCK.stream(), WrittenLayout.OVER_BLOCKS.stream())
+                .toList();
+        CallArguments arguments = new CallArguments(call, fields.toArray(String[]::new));
+        return new WrittenLayout(fields.stream()
+                .filter(field -> WrittenLayout.WITHIN_BLOCK.contains(field)
+                        || arguments.optional(field).isPresent())
+                .collect(Collectors.toMap(field -> field, field -> list(arguments, field))));
+    }
 
-/** The two calls {@code axis(i).parallelize(P)}, which start at {@code position}. */
+    /** The two calls {@code axis(i).parallelize(P)}, which start at {@code position}. */
     private Step binding(String stage, List<Expr.Call> calls, int position) {
         if (position + 1 == calls.size() || !calls.get(position + 1).function().equals("parallelize")) {
             throw needsAxis(stage, calls.get(position));
@@ -197,9 +215,12 @@ return new WrittenLayout(fields.stream().filter(field -> WrittenLayout.WITHIN_BL
     }
 
     private List<IntExpr> list(Expr.Call call, String name) {
-        return list(new CallArguments(call, name), name); }
+        return list(new CallArguments(call, name), name);
+    }
 
-private List<IntExpr> list(CallArguments arguments, String name) { return arguments.list(name).stream().map(integers::of).toList(); }
+    private List<IntExpr> list(CallArguments arguments, String name) {
+        return arguments.list(name).stream().map(integers::of).toList();
+    }
 
     private static <T> T at(Location location, Supplier<T> action) {
         try {

@@ -1,16 +1,16 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Operand;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.ir.Layout;
 import java.util.Map;
-import dev.heddle.ir.Operand;
 import java.util.Optional;
 import java.util.Set;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** What the names in one fusion, one combiner or one call of a function stand for. */
 final class Scope {
@@ -36,7 +36,9 @@ final class Scope {
 
     void define(Expr.Name name, Operand value) {
         if (values.putIfAbsent(name.text(), value) != null) {
-            throw Code.NAME.error("`%s` is already defined; a name is assigned once, so choose another", name.text()).at(name.location());
+            throw Code.NAME
+                    .error("`%s` is already defined; a name is assigned once, so choose another", name.text())
+                    .at(name.location());
         }
     }
 
@@ -44,7 +46,9 @@ final class Scope {
         if (refused.contains(name) && !values.containsKey(name)) {
             throw new Unavailable();
         }
-        return prefix.isEmpty() && builder.hasSymbol(name) ? Optional.of(Extent.of(name)) : Optional.ofNullable(values.get(name));
+        return prefix.isEmpty() && builder.hasSymbol(name)
+                ? Optional.of(Extent.of(name))
+                : Optional.ofNullable(values.get(name));
     }
 
     Operand lookUp(Expr.Name name) {
@@ -55,12 +59,13 @@ final class Scope {
     }
 
     DType elementType(Expr expression) {
-        return expression instanceof Expr.Name name && types.get(name.text()) instanceof DType bound
-                ? bound
-                : Vocabulary.lookUp(DType.values(), expression, Code.TYPE, "element type");
+        DType bound = expression instanceof Expr.Name name ? types.get(name.text()) : null;
+        return bound != null ? bound : Vocabulary.lookUp(DType.values(), expression, Code.TYPE, "element type");
     }
 
     static Layout layout(Optional<? extends Expr> expression) {
-        return expression.map(name -> Vocabulary.lookUp(Layout.values(), name, Code.LAYOUT, "layout")).orElse(Layout.ROW_MAJOR);
+        return expression
+                .map(name -> Vocabulary.lookUp(Layout.values(), name, Code.LAYOUT, "layout"))
+                .orElse(Layout.ROW_MAJOR);
     }
 }

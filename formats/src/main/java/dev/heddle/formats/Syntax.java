@@ -2,6 +2,7 @@ package dev.heddle.formats;
 
 import java.util.List;
 import java.util.Optional;
+
 /** A file as it was written, before any name is looked up. */
 record Syntax(List<Block> combiners, List<Block> functions, Block fusion, List<ScheduleBlock> schedules) {
     /** A fusion, a combiner or a function. */

@@ -4,20 +4,21 @@ import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Looks up the words of a fixed vocabulary. */
 final class Vocabulary {
-private Vocabulary() {}
+    private Vocabulary() {}
 
-/** The refusal of a word that is none of {@code known}. */
-static HeddleException unknown(Diagnostic.Code code, String what, String word, Collection<?> known) {
-return code.error("`%s` is no %s; use one of %s", word, what, known.stream().map(Object::toString).collect(Collectors.joining(" ")));
-}
+    /** The refusal of a word that is none of {@code known}. */
+    static HeddleException unknown(Diagnostic.Code code, String what, String word, Collection<?> known) {
+        return code.error(
+                "`%s` is no %s; use one of %s",
+                word, what, known.stream().map(Object::toString).collect(Collectors.joining(" ")));
+    }
 
-/** The constant that prints as {@code name}. */
+    /** The constant that prints as {@code name}. */
     static <T> T lookUp(T[] constants, Expr expression, Diagnostic.Code code, String what) {
         String word = expression instanceof Expr.Name name ? name.text() : "this";
         return Stream.of(constants)

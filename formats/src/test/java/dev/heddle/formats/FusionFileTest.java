@@ -125,7 +125,6 @@ class FusionFileTest {
             y = reshape(x, [-1, -1])    | 2:5: error[shape]: the shape [-1, -1] has more than one -1
             y = reshape(x, [(2*N+1)/2]) | 2:18: error[shape]: 2 does not divide N * 2 + 1
             y = argmax(x, 2)            | 2:5: error[axis]: axis 2 is out of range
-            y = cumsum(x, 0)            | 2:5: error[limit]: this version of Heddle does not have `cumsum`
             """)
     void aMistakeInAFusionIsRefusedWhereItStands(String statement, String expected) {
         String text = "fusion f(x: f32[4, N], i: i32[3], k: f32) {\n" + statement + "\nreturn y\n}";
@@ -152,7 +151,8 @@ class FusionFileTest {
             y.storeIn(local)              | 3:11: error[name]: `local` is no memory; use one of registers shared global
             y.inlineMost()                | 3:3: error[name]: inlineMost works on the whole schedule
             inlineMost(1)                 | 3:12: error[name]: too many arguments for inlineMost()
-            y.swizzle()                   | 3:3: error[limit]: this version of Heddle does not have `swizzle`
+            y.swizzle()                   | 3:3: error[name]: swizzle(vec, perPhase, maxPhase, order) needs the argument `vec`
+            y.distribute([1])             | 3:14: error[layout]: a layout is written blocked(
             """)
     void aMistakeInAScheduleIsRefusedWhereItStands(String statement, String expected) {
         String text = "fusion f(x: f32[N], k: f32) { y = x * k; return y }\nschedule s {\n" + statement + "\n}";

@@ -1,20 +1,20 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Algebra;
-import java.util.function.BiFunction;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Operation;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
-import dev.heddle.ir.internal.Internal;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.heddle.ir.internal.Operation;
 import java.util.Set;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * A function of scalars, made of pointwise operations, for {@code reduce}, {@code scan} and {@code inlineAsm}. The
@@ -35,7 +35,9 @@ public final class Combiner {
     Combiner(String name, Graph graph, List<TensorView> results) {
         for (TensorView tensor : graph.tensors) {
             if (!tensor.isScalar()) {
-                throw Code.TYPE.error("a combiner works on scalars, but `%s` is a tensor", tensor).at(tensor.location());
+                throw Code.TYPE
+                        .error("a combiner works on scalars, but `%s` is a tensor", tensor)
+                        .at(tensor.location());
             }
         }
         results.forEach(graph::requireOwn);
@@ -44,14 +46,21 @@ public final class Combiner {
         this.tensors = List.copyOf(graph.tensors);
         this.results = List.copyOf(results);
         Set<TensorView> live = new HashSet<>(results);
-        tensors.reversed().stream().filter(live::contains).forEachOrdered(tensor -> live.addAll(tensor.operation().tensors()));
+        tensors.reversed().stream()
+                .filter(live::contains)
+                .forEachOrdered(tensor -> live.addAll(tensor.operation().tensors()));
         this.needed = tensors.stream().filter(live::contains).toList();
     }
 
-    private Combiner(String name, Combiner same) { this.name = name; this.tensors = same.tensors; this.results = same.results; this.needed = same.needed; }
+    private Combiner(String name, Combiner same) {
+        this.name = name;
+        this.tensors = same.tensors;
+        this.results = same.results;
+        this.needed = same.needed;
+    }
 
-/**
- * Merges the earlier values with the later ones, each of these types. It must be associative, and for {@code
+    /**
+     * Merges the earlier values with the later ones, each of these types. It must be associative, and for {@code
      * reduce} also commutative.
      */
     public static Combiner of(String name, List<DType> types, BinaryOperator<List<TensorView>> merge) {
@@ -60,7 +69,8 @@ public final class Combiner {
     }
 
     /** Says what {@code inlineAsm} computes from one element of each operand. */
-    public static Combiner elementwise(String name, List<DType> types, Function<List<TensorView>, TensorView> function) {
+    public static Combiner elementwise(
+            String name, List<DType> types, Function<List<TensorView>, TensorView> function) {
         Fusion.Builder builder = Fusion.builder(name);
         return builder.buildCombiner(List.of(function.apply(parameters(builder, "a", types))));
     }
@@ -70,7 +80,9 @@ public final class Combiner {
     }
 
     private static List<TensorView> parameters(Fusion.Builder builder, String prefix, List<DType> types) {
-        return IntStream.range(0, types.size()).mapToObj(i -> builder.scalar(prefix + i, types.get(i))).toList();
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> builder.scalar(prefix + i, types.get(i)))
+                .toList();
     }
 
     public String name() {
@@ -114,14 +126,19 @@ public final class Combiner {
                         .mapToObj(i -> valueOf.apply(apply.operands().get(i), apply.typeOf(i)))
                         .toList();
                 T value = algebra.apply(apply.operator(), apply.operandType().computeType(), operands);
-                boolean rounds = !keepsSingle && tensor.dtype() != tensor.dtype().computeType();
+                boolean rounds =
+                        !keepsSingle && tensor.dtype() != tensor.dtype().computeType();
                 values.put(tensor, rounds ? algebra.convert(value, DType.F32, tensor.dtype()) : value);
             }
         }
-        return results.stream().map(result -> valueOf.apply(result, result.dtype())).toList();
+        return results.stream()
+                .map(result -> valueOf.apply(result, result.dtype()))
+                .toList();
     }
 
-    Combiner renamed(String newName) { return new Combiner(newName, this); }
+    Combiner renamed(String newName) {
+        return new Combiner(newName, this);
+    }
 
     /** The combiner as {@code .fusion} text. */
     @Override

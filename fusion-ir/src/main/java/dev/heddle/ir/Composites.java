@@ -1,11 +1,11 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.internal.Bits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Operation;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Operations that are defined by others. They keep {@code f32} throughout for half precision, and round once. */
 final class Composites {
@@ -14,7 +14,9 @@ final class Composites {
     static TensorView gelu(TensorView operand, boolean approximate) {
         return onFloats(operand, Spelling.of("gelu", operand).with("approximate", approximate, false), x -> {
             TensorView gate = approximate
-                    ? x.add(x.mul(x).mul(x).mul(0.044715)).mul(Math.sqrt(2 / Math.PI)).tanh()
+                    ? x.add(x.mul(x).mul(x).mul(0.044715))
+                            .mul(Math.sqrt(2 / Math.PI))
+                            .tanh()
                     : x.mul(Math.sqrt(0.5)).erf();
             return x.mul(0.5).mul(gate.add(1));
         });
@@ -40,7 +42,10 @@ final class Composites {
     static TensorView mean(TensorView operand, List<Integer> axes, boolean keepdim) {
         return operand.operate("mean", () -> {
             List<Integer> reduced = operand.axes(axes);
-            return onFloats(operand, Spelling.of("mean", operand).with("axes", reduced).with("keepdim", keepdim, false), x -> average(x, reduced, keepdim));
+            return onFloats(
+                    operand,
+                    Spelling.of("mean", operand).with("axes", reduced).with("keepdim", keepdim, false),
+                    x -> average(x, reduced, keepdim));
         });
     }
 
@@ -57,36 +62,49 @@ final class Composites {
                 TensorView centred = shifted.sub(average(shifted, reduced, true));
                 TensorView count = count(x, reduced);
                 // With no elements it is 0 / 0, even under a negative correction.
-                TensorView divisor = correction >= 0 ? count.sub(correction).relu() : count.sub(count.minimum(Literal.of(1)).mul(correction));
-                return Contractions.reduce(Reduction.SUM, centred.mul(centred), reduced, keepdim).div(divisor);
+                TensorView divisor = correction >= 0
+                        ? count.sub(correction).relu()
+                        : count.sub(count.minimum(Literal.of(1)).mul(correction));
+                return Contractions.reduce(Reduction.SUM, centred.mul(centred), reduced, keepdim)
+                        .div(divisor);
             });
         });
     }
 
     static TensorView softmax(TensorView operand, int axis, boolean logarithm) {
         String name = logarithm ? "logSoftmax" : "softmax";
-        return operand.operate(name, () -> onFloats(operand, Spelling.of(name, operand).with("axis", operand.axis(axis)), x -> {
-            TensorView shifted = x.sub(x.reduce(Reduction.MAX, true, axis));
-            TensorView powers = shifted.exp();
-            TensorView total = powers.reduce(Reduction.SUM, true, axis);
-            return logarithm ? shifted.sub(total.log()) : powers.div(total);
-        }));
+        return operand.operate(
+                name,
+                () -> onFloats(operand, Spelling.of(name, operand).with("axis", operand.axis(axis)), x -> {
+                    TensorView shifted = x.sub(x.reduce(Reduction.MAX, true, axis));
+                    TensorView powers = shifted.exp();
+                    TensorView total = powers.reduce(Reduction.SUM, true, axis);
+                    return logarithm ? shifted.sub(total.log()) : powers.div(total);
+                }));
     }
 
     /** Layer normalisation if {@code centres}, and otherwise RMS normalisation. */
-    static TensorView norm(TensorView operand, boolean centres, @Nullable TensorView weight, @Nullable TensorView bias, double eps) {
+    static TensorView norm(
+            TensorView operand, boolean centres, @Nullable TensorView weight, @Nullable TensorView bias, double eps) {
         String name = centres ? "layerNorm" : "rmsNorm";
-        Spelling spelling = Spelling.of(name, operand).with("weight", weight, "").with("bias", bias, "").with("eps", Literal.of(eps));
-        return operand.operate(name, () -> onFloats(operand, spelling, x -> {
-            if (x.rank() == 0) {
-                throw Code.SHAPE.error("%s works along the last axis, but `%s` has none", name, operand);
-            }
-            List<Integer> last = List.of(x.rank() - 1);
-            TensorView centred = centres ? x.sub(average(x, last, true)) : x;
-            TensorView scaled = centred.mul(average(centred.mul(centred), last, true).add(eps).rsqrt());
-            TensorView weighted = weight == null ? scaled : scaled.mul(companion(name, operand, operand.shape(), weight));
-            return bias == null ? weighted : weighted.add(companion(name, operand, operand.shape(), bias));
-        }));
+        Spelling spelling = Spelling.of(name, operand)
+                .with("weight", weight, "")
+                .with("bias", bias, "")
+                .with("eps", Literal.of(eps));
+        return operand.operate(
+                name,
+                () -> onFloats(operand, spelling, x -> {
+                    if (x.rank() == 0) {
+                        throw Code.SHAPE.error("%s works along the last axis, but `%s` has none", name, operand);
+                    }
+                    List<Integer> last = List.of(x.rank() - 1);
+                    TensorView centred = centres ? x.sub(average(x, last, true)) : x;
+                    TensorView scaled = centred.mul(
+                            average(centred.mul(centred), last, true).add(eps).rsqrt());
+                    TensorView weighted =
+                            weight == null ? scaled : scaled.mul(companion(name, operand, operand.shape(), weight));
+                    return bias == null ? weighted : weighted.add(companion(name, operand, operand.shape(), bias));
+                }));
     }
 
     static TensorView linear(TensorView x, TensorView weight, @Nullable TensorView bias) {
@@ -101,11 +119,14 @@ final class Composites {
     static TensorView dropout(TensorView operand, Operand p, Operand seed, Operand stream) {
         Spelling spelling = Spelling.of("dropout", operand, Formula.spelledOut(p), Formula.spelledOut(seed))
                 .with("stream", Formula.spelledOut(stream), Literal.of(0));
-        return operand.operate("dropout", () -> onFloats(operand, spelling, x -> {
-            TensorView share = probability(x, p);
-            TensorView kept = Factories.uniform(x.graph, x.shape(), seed, stream, x.dtype()).ge(share);
-            return kept.where(x.div(share.neg().add(1)), Literal.of(0));
-        }));
+        return operand.operate(
+                "dropout",
+                () -> onFloats(operand, spelling, x -> {
+                    TensorView share = probability(x, p);
+                    TensorView kept = Factories.uniform(x.graph, x.shape(), seed, stream, x.dtype())
+                            .ge(share);
+                    return kept.where(x.div(share.neg().add(1)), Literal.of(0));
+                }));
     }
 
     /** A scalar of any float type will do, since a half-precision one would be too coarse. */
@@ -126,15 +147,19 @@ final class Composites {
     }
 
     private static TensorView count(TensorView x, List<Integer> axes) {
-        var count = new Operation.Cast(Extent.product(axes.stream().map(x::extent).toList()), DType.I64);
-return x.graph.add(new TensorType(x.dtype(), List.of(), Layout.ROW_MAJOR, true), count, Spelling.of("count"));
+        var count =
+                new Operation.Cast(Extent.product(axes.stream().map(x::extent).toList()), DType.I64);
+        return x.graph.add(new TensorType(x.dtype(), List.of(), Layout.ROW_MAJOR, true), count, Spelling.of("count"));
     }
 
     /** A weight or a bias, checked in the composite's own name and widened. */
     private static TensorView companion(String use, TensorView x, List<Extent> shape, TensorView other) {
         x.graph.requireOperand(use, other);
         Types.requireType(use, x.dtype(), other);
-        x.graph.symbols.broadcast(List.of(shape, other.shape()), () -> "`" + other + "` and the result " + shape + " of " + use, x.graph.here());
+        x.graph.symbols.broadcast(
+                List.of(shape, other.shape()),
+                () -> "`" + other + "` and the result " + shape + " of " + use,
+                x.graph.here());
         return widen(other);
     }
 

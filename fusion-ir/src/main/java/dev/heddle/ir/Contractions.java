@@ -1,12 +1,12 @@
 package dev.heddle.ir;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.heddle.ir.internal.Operation;
-import java.util.Optional;
-import java.util.stream.Stream;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Operation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The operations that combine the elements along some axes. */
 final class Contractions {
@@ -24,21 +24,28 @@ final class Contractions {
         });
     }
 
-    static List<TensorView> reduce(Graph graph, List<TensorView> operands, List<Integer> axes, Combiner with, List<Literal> init) {
+    static List<TensorView> reduce(
+            Graph graph, List<TensorView> operands, List<Integer> axes, Combiner with, List<Literal> init) {
         return graph.located(() -> {
             List<Extent> shape = graph.commonShape("reduce", operands, -1);
             List<Integer> reduced = operands.getFirst().axes(axes);
             List<DType> types = requireFits("reduce", with, operands);
             if (init.size() != types.size()) {
-                throw Code.TYPE.error("init has an identity for each of the %d operands, but is %s", types.size(), init);
+                throw Code.TYPE.error(
+                        "init has an identity for each of the %d operands, but is %s", types.size(), init);
             }
-            List<Long> identities = IntStream.range(0, types.size()).mapToObj(i -> init.get(i).bitsAs(types.get(i))).toList();
-Combiner own = graph.use(with);
+            List<Long> identities = IntStream.range(0, types.size())
+                    .mapToObj(i -> init.get(i).bitsAs(types.get(i)))
+                    .toList();
+            Combiner own = graph.use(with);
             return results(
                     operands,
                     without(shape, reduced, false),
                     new Operation.Combine(own, operands, reduced, identities),
-                    Spelling.of("reduce", operands).with("axes", reduced).with("with", own.name()).with("init", init));
+                    Spelling.of("reduce", operands)
+                            .with("axes", reduced)
+                            .with("with", own.name())
+                            .with("init", init));
         });
     }
 
@@ -58,23 +65,30 @@ Combiner own = graph.use(with);
             List<Extent> shape = graph.commonShape("scan", operands, -1);
             int along = operands.getFirst().axis(axis);
             requireFits("scan", with, operands);
-Combiner own = graph.use(with);
+            Combiner own = graph.use(with);
             return results(
                     operands,
                     shape,
                     new Operation.Scan(Optional.of(own), operands, along, reverse),
-                    Spelling.of("scan", operands).with("axis", along).with("with", own.name()).with("reverse", reverse, false));
+                    Spelling.of("scan", operands)
+                            .with("axis", along)
+                            .with("with", own.name())
+                            .with("reverse", reverse, false));
         });
     }
 
     private static List<DType> requireFits(String use, Combiner combiner, List<TensorView> operands) {
         List<DType> types = operands.stream().map(TensorView::dtype).toList();
-        combiner.requireSignature(use, Stream.concat(types.stream(), types.stream()).toList(), types);
+        combiner.requireSignature(
+                use,
+                Collections.nCopies(2, types).stream().flatMap(List::stream).toList(),
+                types);
         return types;
     }
 
     /** One result of each operand's type. */
-    private static List<TensorView> results(List<TensorView> operands, List<Extent> shape, Operation operation, Spelling spelling) {
+    private static List<TensorView> results(
+            List<TensorView> operands, List<Extent> shape, Operation operation, Spelling spelling) {
         List<TensorView> results = new ArrayList<>();
         for (TensorView operand : operands) {
             Operation own = results.isEmpty() ? operation : new Operation.Sibling(results.getFirst(), results.size());
@@ -88,7 +102,10 @@ Combiner own = graph.use(with);
         return x.operate(name, () -> {
             Types.require(name, Pointwise.Domain.NUMBERS, x.dtype(), x);
             int searched = x.axis(axis);
-            x.graph.requireAtLeast(x.extent(searched), 1, "the extent that " + name + " searches, axis " + searched + " of `" + x + "`,");
+            x.graph.requireAtLeast(
+                    x.extent(searched),
+                    1,
+                    "the extent that " + name + " searches, axis " + searched + " of `" + x + "`,");
             return x.graph.add(
                     DType.I64,
                     without(x.shape(), List.of(searched), keepdim),
@@ -117,8 +134,10 @@ Combiner own = graph.use(with);
             }
         }
         String both = "`" + a + "` and `" + b + "` in " + use;
-        graph.symbols.equate(new Symbols.Equality(a.extent(-1), b.extent(transposeB ? -1 : -2), "the summed axis of " + both, graph.here()));
-        List<Extent> shape = graph.symbols.broadcast(List.of(batch(a), batch(b)), () -> "the batches of " + both, graph.here());
+        graph.symbols.equate(new Symbols.Equality(
+                a.extent(-1), b.extent(transposeB ? -1 : -2), "the summed axis of " + both, graph.here()));
+        List<Extent> shape =
+                graph.symbols.broadcast(List.of(batch(a), batch(b)), () -> "the batches of " + both, graph.here());
         shape.add(a.extent(-2));
         shape.add(b.extent(transposeB ? -2 : -1));
         return shape;

@@ -11,8 +11,8 @@ public enum DType {
     BF16(2),
     F32(4),
     F64(8),
-/** For storage alone, and always tiled: a byte for each element, and one exponent for 16. Only casts make or read it. */
-BFP8(1);
+    /** For storage alone, and always tiled: a byte for each element, and one exponent for 16. Only casts make or read it. */
+    BFP8(1);
 
     private final int bytes;
 

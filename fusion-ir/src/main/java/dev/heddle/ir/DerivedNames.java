@@ -1,12 +1,11 @@
 package dev.heddle.ir;
 
-import java.util.Objects;
 import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.Operation;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -24,13 +23,13 @@ final class DerivedNames {
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null && tensor.spelling != null) {
                 String derived = statements.get(tensor) + "_" + tensor.spelling.function();
-tensor.name = Names.claim(Objects.requireNonNullElse(tensor.suggestedName, derived), taken);
+                tensor.name = Names.claim(Objects.requireNonNullElse(tensor.suggestedName, derived), taken);
             }
         }
         statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null) {
-                
+
                 tensor.name = Names.claim(statements.get(tensor) + "_" + tensor.step, taken);
             }
         }

@@ -1,11 +1,11 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Assembly;
+import dev.heddle.ir.internal.Operation;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.List;
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** The operations that work element by element. */
 final class Elementwise {
@@ -24,12 +24,16 @@ final class Elementwise {
         var written = new Operation.Apply(operator, operands, type);
         var apply = new Operation.Apply(
                 operator,
-                IntStream.range(0, operands.size()).mapToObj(i -> typed(graph, operands.get(i), written.typeOf(i))).toList(),
+                IntStream.range(0, operands.size())
+                        .mapToObj(i -> typed(graph, operands.get(i), written.typeOf(i)))
+                        .toList(),
                 type);
         Types.checkOperands(apply);
         List<Extent> shape = graph.symbols.broadcast(
                 apply.tensors().stream().map(TensorView::shape).toList(),
-                () -> apply.tensors().stream().map(view -> "`" + view + "`").collect(Collectors.joining(" and ", "", " in " + operator)),
+                () -> apply.tensors().stream()
+                        .map(view -> "`" + view + "`")
+                        .collect(Collectors.joining(" and ", "", " in " + operator)),
                 graph.here());
         boolean scalar = apply.tensors().stream().allMatch(TensorView::isScalar);
         return graph.add(
@@ -77,10 +81,17 @@ final class Elementwise {
     }
 
     static TensorView inlineAsm(
-            Graph graph, List<TensorView> operands, String asm, String constraints, DType dtype, int pack, Combiner with) {
+            Graph graph,
+            List<TensorView> operands,
+            String asm,
+            String constraints,
+            DType dtype,
+            int pack,
+            Combiner with) {
         return graph.located(() -> {
             List<Extent> shape = graph.commonShape("inlineAsm", operands, -1);
-            with.requireSignature("inlineAsm", operands.stream().map(TensorView::dtype).toList(), List.of(dtype));
+            with.requireSignature(
+                    "inlineAsm", operands.stream().map(TensorView::dtype).toList(), List.of(dtype));
             String first = operands.getFirst().toString();
             graph.require(List.of(Extent.product(shape)), sizes -> {
                 if (pack > 0 && sizes[0] % pack != 0) {
@@ -88,7 +99,7 @@ final class Elementwise {
                 }
             });
             Combiner own = graph.use(with);
-var inline = new Operation.Inline(Assembly.of(asm, constraints, pack, own), operands);
+            var inline = new Operation.Inline(Assembly.of(asm, constraints, pack, own), operands);
             return graph.add(
                     dtype,
                     shape,

@@ -1,19 +1,20 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.index.Atom;
-import java.util.function.BinaryOperator;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.ToLongFunction;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The length of an axis, or a position along one: a number, a symbol that is bound at run time, or arithmetic on
@@ -35,7 +36,11 @@ public final class Extent implements Operand {
         this.index = index;
         this.slices = candidates.isEmpty()
                 ? Map.of()
-                : sizes(index).distinct().filter(candidates::containsKey).collect(Collectors.toUnmodifiableMap(name -> name, name -> Objects.requireNonNull(candidates.get(name))));
+                : sizes(index)
+                        .distinct()
+                        .filter(candidates::containsKey)
+                        .collect(Collectors.toUnmodifiableMap(
+                                name -> name, name -> Objects.requireNonNull(candidates.get(name))));
     }
 
     public static Extent of(long value) {
@@ -44,7 +49,9 @@ public final class Extent implements Operand {
 
     /** A symbol such as {@code "N"}, or a number such as {@code "128"}. */
     public static Extent of(String text) {
-        return text.matches("-?[0-9]{1,18}") ? of(Long.parseLong(text)) : new Extent(Index.size(Names.check(text)), Map.of());
+        return text.matches("-?[0-9]{1,18}")
+                ? of(Long.parseLong(text))
+                : new Extent(Index.size(Names.check(text)), Map.of());
     }
 
     static Extent of(SliceLength length) {
@@ -100,7 +107,12 @@ public final class Extent implements Operand {
     }
 
     public boolean isSymbol() {
-        return slices.isEmpty() && sizes(index).findFirst().map(Index::size).filter(index::equals).isPresent();
+        return slices.isEmpty()
+                && sizes(index)
+                        .findFirst()
+                        .map(Index::size)
+                        .filter(index::equals)
+                        .isPresent();
     }
 
     public boolean isConstant() {
@@ -109,9 +121,13 @@ public final class Extent implements Operand {
 
     List<String> symbols() {
         return sizes(index)
-                .flatMap(name -> slices.get(name) instanceof SliceLength slice ? slice.symbols() : Stream.of(name))
+                .flatMap(name -> slice(name).map(SliceLength::symbols).orElse(Stream.of(name)))
                 .distinct()
                 .toList();
+    }
+
+    private Optional<SliceLength> slice(String size) {
+        return Optional.ofNullable(slices.get(size));
     }
 
     private static Stream<String> sizes(Index index) {
@@ -121,7 +137,7 @@ public final class Extent implements Operand {
     /** The value, given that of each symbol. It refuses a division that is not exact. */
     long evaluate(ToLongFunction<String> symbols) {
         ToLongFunction<String> sizes =
-                name -> slices.get(name) instanceof SliceLength slice ? slice.evaluate(symbols) : symbols.applyAsLong(name);
+                name -> slice(name).map(length -> length.evaluate(symbols)).orElseGet(() -> symbols.applyAsLong(name));
         try {
             for (Atom atom : index.atoms().toList()) {
                 if (atom instanceof Atom.Quotient(Index a, Index b)) {
@@ -136,7 +152,8 @@ public final class Extent implements Operand {
 
     private void requireExact(long dividend, long divisor) {
         if (dividend < 0 || divisor <= 0 || dividend % divisor != 0) {
-            throw Code.SHAPE.error("the extent %s needs %d / %d to be a whole number of 0 or more", this, dividend, divisor);
+            throw Code.SHAPE.error(
+                    "the extent %s needs %d / %d to be a whole number of 0 or more", this, dividend, divisor);
         }
     }
 

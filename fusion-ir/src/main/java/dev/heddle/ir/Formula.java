@@ -1,13 +1,13 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.index.Atom;
-import java.util.stream.Collectors;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.ir.internal.Internal;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.heddle.ir.internal.index.Term;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.Term;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Arithmetic on literals and extents, such as {@code sqrt(D)}. Like them, it takes the element type of the other
@@ -22,7 +22,10 @@ public final class Formula implements Operand {
     private final int size;
 
     private Formula(Pointwise operator, List<Operand> operands) {
-        List<Formula> inner = operands.stream().filter(Formula.class::isInstance).map(Formula.class::cast).toList();
+        List<Formula> inner = operands.stream()
+                .filter(Formula.class::isInstance)
+                .map(Formula.class::cast)
+                .toList();
         this.operator = operator;
         this.operands = operands;
         this.depth = 1 + inner.stream().mapToInt(formula -> formula.depth).max().orElse(0);
@@ -40,14 +43,16 @@ public final class Formula implements Operand {
                     "a formula is arithmetic on numbers and extents, which %s of %s is not; use Fusion.Builder.apply",
                     operator, List.of(operands));
         }
-        return new Formula(operator, Stream.of(operands).map(Formula::spelledOut).toList());
+        return new Formula(
+                operator, Stream.of(operands).map(Formula::spelledOut).toList());
     }
 
     /** Whether the operation leaves the type of these operands open. */
     @Internal
     public static boolean canHold(Pointwise operator, List<Operand> operands) {
         return (operator.domain == Pointwise.Domain.NUMBERS || operator.domain == Pointwise.Domain.FLOATS)
-                && operands.stream().allMatch(operand -> !(operand instanceof TensorView) && Types.natural(operand) != DType.BOOL);
+                && operands.stream()
+                        .allMatch(operand -> !(operand instanceof TensorView) && Types.natural(operand) != DType.BOOL);
     }
 
     /** The operation, for where no other operand gives it a type. */
@@ -78,7 +83,8 @@ public final class Formula implements Operand {
                 .map(atom -> atom instanceof Atom.Quotient(Index a, Index b)
                         ? new Formula(Pointwise.DIV, List.of(spelledOut(a, whole), spelledOut(b, whole)))
                         : whole.part(atom));
-        return Stream.concat(factors, term.coefficient() == 1 ? Stream.empty() : Stream.of(Literal.of(term.coefficient())))
+        return Stream.concat(
+                        factors, term.coefficient() == 1 ? Stream.empty() : Stream.of(Literal.of(term.coefficient())))
                 .reduce((a, b) -> new Formula(Pointwise.MUL, List.of(a, b)))
                 .orElse(Literal.of(1));
     }

@@ -1,19 +1,15 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.Positions;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.internal.Positions;
 import dev.heddle.ir.internal.index.Index;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,13 +29,13 @@ public final class Fusion {
     private final List<TensorView> inputs;
     private final List<TensorView> outputs;
     private final List<Combiner> combiners;
-final Symbols symbols;
+    final Symbols symbols;
 
-private Fusion(String name, Graph graph, List<TensorView> outputs) {
+    private Fusion(String name, Graph graph, List<TensorView> outputs) {
         this.name = name;
         this.tensors = List.copyOf(graph.tensors);
         this.inputs = Graph.inputs(tensors);
-this.combiners = List.copyOf(graph.combiners.values());
+        this.combiners = List.copyOf(graph.combiners.values());
         this.outputs = outputs;
         this.symbols = graph.symbols;
     }
@@ -81,11 +77,11 @@ this.combiners = List.copyOf(graph.combiners.values());
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder();
-combiners.forEach(combiner -> text.append(combiner).append('\n'));
-return text + GraphPrinter.print("fusion " + name, tensors, outputs, symbols.defaults);
-}
+        combiners.forEach(combiner -> text.append(combiner).append('\n'));
+        return text + GraphPrinter.print("fusion " + name, tensors, outputs, symbols.defaults);
+    }
 
-@Override
+    @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Fusion && toString().equals(other.toString());
     }
@@ -111,10 +107,12 @@ return text + GraphPrinter.print("fusion " + name, tensors, outputs, symbols.def
         }
 
         public TensorView input(String name, DType dtype, List<Extent> shape) {
-            return input(name, dtype, shape, dtype == DType.BFP8 ? Layout.TILED : Layout.ROW_MAJOR); }
+            return input(name, dtype, shape, dtype == DType.BFP8 ? Layout.TILED : Layout.ROW_MAJOR);
+        }
 
-public TensorView input(String name, DType dtype, List<Extent> shape, Layout layout) {
-return graph.located(() -> graph.input(name, new TensorType(dtype, shape, layout, false))); }
+        public TensorView input(String name, DType dtype, List<Extent> shape, Layout layout) {
+            return graph.located(() -> graph.input(name, new TensorType(dtype, shape, layout, false)));
+        }
 
         /** A scalar parameter, which kernels take by value. */
         public TensorView scalar(String name, DType dtype) {
@@ -139,65 +137,91 @@ return graph.located(() -> graph.input(name, new TensorType(dtype, shape, layout
         }
 
         public TensorView cast(Operand operand, DType target) {
-            return Elementwise.cast(graph, operand, target); }
+            return Elementwise.cast(graph, operand, target);
+        }
 
-/** A tensor of one value, which is a number or a scalar. The caller binds a symbol that no input has. */
-public TensorView full(List<Extent> shape, Operand value, DType dtype) { return full(shape, value, dtype, Layout.ROW_MAJOR); }
+        /** A tensor of one value, which is a number or a scalar. The caller binds a symbol that no input has. */
+        public TensorView full(List<Extent> shape, Operand value, DType dtype) {
+            return full(shape, value, dtype, Layout.ROW_MAJOR);
+        }
 
-public TensorView full(List<Extent> shape, Operand value, DType dtype, Layout layout) { return Factories.full(graph, List.copyOf(shape), value, dtype, layout); }
+        public TensorView full(List<Extent> shape, Operand value, DType dtype, Layout layout) {
+            return Factories.full(graph, List.copyOf(shape), value, dtype, layout);
+        }
 
-/** 0, 1, and so on up to {@code n - 1}. */
-public TensorView iota(Extent n, DType dtype) { return Factories.iota(graph, n, dtype); }
+        /** 0, 1, and so on up to {@code n - 1}. */
+        public TensorView iota(Extent n, DType dtype) {
+            return Factories.iota(graph, n, dtype);
+        }
 
-/**
- * Random floats from 0 up to but not including 1. Each depends only on its row-major position and on the two {@code
- * i64} scalars, so uses of one seed are independent if their streams differ.
- */
-public TensorView uniform(List<Extent> shape, Operand seed, Operand stream, DType dtype) { return Factories.uniform(graph, List.copyOf(shape), seed, stream, dtype); }
+        /**
+         * Random floats from 0 up to but not including 1. Each depends only on its row-major position and on the two {@code
+         * i64} scalars, so uses of one seed are independent if their streams differ.
+         */
+        public TensorView uniform(List<Extent> shape, Operand seed, Operand stream, DType dtype) {
+            return Factories.uniform(graph, List.copyOf(shape), seed, stream, dtype);
+        }
 
-/** As {@link #uniform}, but with a standard normal distribution. */
-public TensorView normal(List<Extent> shape, Operand seed, Operand stream, DType dtype) { return Factories.normal(graph, List.copyOf(shape), seed, stream, dtype); }
+        /** As {@link #uniform}, but with a standard normal distribution. */
+        public TensorView normal(List<Extent> shape, Operand seed, Operand stream, DType dtype) {
+            return Factories.normal(graph, List.copyOf(shape), seed, stream, dtype);
+        }
 
-/** The operands one after another along an axis. */
-public TensorView concat(List<TensorView> operands, int axis) { return Pieces.concat(graph, List.copyOf(operands), axis); }
+        /** The operands one after another along an axis. */
+        public TensorView concat(List<TensorView> operands, int axis) {
+            return Pieces.concat(graph, List.copyOf(operands), axis);
+        }
 
-/** Reduces tensors of one shape together. {@code init} has the combiner's identities, which it may use any number of times. */
-public List<TensorView> reduce(List<TensorView> operands, Combiner with, List<Literal> init, int... axes) {
-return Contractions.reduce(graph, List.copyOf(operands), Positions.listOf(axes), with, List.copyOf(init)); }
+        /** Reduces tensors of one shape together. {@code init} has the combiner's identities, which it may use any number of times. */
+        public List<TensorView> reduce(List<TensorView> operands, Combiner with, List<Literal> init, int... axes) {
+            return Contractions.reduce(graph, List.copyOf(operands), Positions.listOf(axes), with, List.copyOf(init));
+        }
 
-/** An inclusive scan of tensors of one shape. The combiner's first values are the earlier ones in scan order. */
-public List<TensorView> scan(List<TensorView> operands, int axis, Combiner with, boolean reverse) {
-return Contractions.scan(graph, List.copyOf(operands), axis, with, reverse); }
+        /** An inclusive scan of tensors of one shape. The combiner's first values are the earlier ones in scan order. */
+        public List<TensorView> scan(List<TensorView> operands, int axis, Combiner with, boolean reverse) {
+            return Contractions.scan(graph, List.copyOf(operands), axis, with, reverse);
+        }
 
-/**
- * PTX over tensors of one shape. A GPU runs the assembly, and the simulators run {@code with}, which must compute the same.
- *
- * @param constraints one for each register, the result's first, as in {@code "=r,r,r"}; the assembly calls them {@code $0}, {@code $1} and so on
- * @param pack how many elements of each operand the assembly takes at once
- */
-public TensorView inlineAsm(List<TensorView> operands, String asm, String constraints, DType dtype, int pack, Combiner with) {
-return Elementwise.inlineAsm(graph, List.copyOf(operands), asm, constraints, dtype, pack, with); }
+        /**
+         * PTX over tensors of one shape. A GPU runs the assembly, and the simulators run {@code with}, which must compute the same.
+         *
+         * @param constraints one for each register, the result's first, as in {@code "=r,r,r"}; the assembly calls them {@code $0}, {@code $1} and so on
+         * @param pack how many elements of each operand the assembly takes at once
+         */
+        public TensorView inlineAsm(
+                List<TensorView> operands, String asm, String constraints, DType dtype, int pack, Combiner with) {
+            return Elementwise.inlineAsm(graph, List.copyOf(operands), asm, constraints, dtype, pack, with);
+        }
 
-/** Whether an input or an operation has brought in this extent symbol. */
-@Internal
-public boolean hasSymbol(String symbol) { return graph.symbols.contains(symbol); }
+        /** Whether an input or an operation has brought in this extent symbol. */
+        @Internal
+        public boolean hasSymbol(String symbol) {
+            return graph.symbols.contains(symbol);
+        }
 
-/** Gives a tensor a name when the fusion is built, unless it has one by then. A number is added if it is taken. */
-@Internal
-public void suggestName(TensorView tensor, String suggestion) { tensor.suggestedName = Names.check(suggestion); }
+        /** Gives a tensor a name when the fusion is built, unless it has one by then. A number is added if it is taken. */
+        @Internal
+        public void suggestName(TensorView tensor, String suggestion) {
+            tensor.suggestedName = Names.check(suggestion);
+        }
 
-/** Checks a claim about the shape of a tensor. */
-@Internal
-public void requireShape(TensorView tensor, List<Extent> stated) { StatedShapes.check(tensor, stated); }
+        /** Checks a claim about the shape of a tensor. */
+        @Internal
+        public void requireShape(TensorView tensor, List<Extent> stated) {
+            StatedShapes.check(tensor, stated);
+        }
 
-/** Checks that two extents are equal, now or when they are bound. */
-@Internal
-public void requireEqual(Extent claim, Extent actual, String disagreement) { StatedShapes.requireEqual(graph, claim, actual, disagreement); }
+        /** Checks that two extents are equal, now or when they are bound. */
+        @Internal
+        public void requireEqual(Extent claim, Extent actual, String disagreement) {
+            StatedShapes.requireEqual(graph, claim, actual, disagreement);
+        }
 
-/** Ends a combiner, in place of a fusion. */
-@Internal
-public Combiner buildCombiner(List<TensorView> results) { return graph.located(() -> new Combiner(name, graph, results)); }
-
+        /** Ends a combiner, in place of a fusion. */
+        @Internal
+        public Combiner buildCombiner(List<TensorView> results) {
+            return graph.located(() -> new Combiner(name, graph, results));
+        }
 
         /** Attributes what follows to a place in a text. */
         @Internal

@@ -1,18 +1,18 @@
 package dev.heddle.ir;
 
-import java.util.Comparator;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
 import java.util.ArrayList;
-import java.util.function.Consumer;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.ir.internal.Operation;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import dev.heddle.ir.Diagnostic.Code;
+import org.jspecify.annotations.Nullable;
 
 /** The tensors of one fusion, in the order they were made. Each operation is checked as it is added. */
 final class Graph {
@@ -31,7 +31,9 @@ final class Graph {
     private boolean built;
 
     static List<TensorView> inputs(List<TensorView> tensors) {
-        return tensors.stream().filter(tensor -> tensor.operation() instanceof Operation.Input).toList();
+        return tensors.stream()
+                .filter(tensor -> tensor.operation() instanceof Operation.Input)
+                .toList();
     }
 
     TensorView input(String name, TensorType type) {
@@ -78,7 +80,9 @@ final class Graph {
     /** As {@link #declare}, for extents of 0 or more. */
     void declareLengths(List<Extent> extents, String where) {
         declare(extents);
-        extents.stream().filter(extent -> !extent.isSymbol()).forEach(extent -> requireAtLeast(extent, 0, extent + " in " + where));
+        extents.stream()
+                .filter(extent -> !extent.isSymbol())
+                .forEach(extent -> requireAtLeast(extent, 0, extent + " in " + where));
     }
 
     void requireAtLeast(Extent extent, long least, String what) {
@@ -110,7 +114,8 @@ final class Graph {
             for (int axis = 0; axis < shape.size(); axis++) {
                 Extent extent = operand.shape().get(axis);
                 if (axis != except) {
-                    symbols.equate(new Symbols.Equality(shape.get(axis), extent, "axis " + axis + " of " + both, here()));
+                    symbols.equate(
+                            new Symbols.Equality(shape.get(axis), extent, "axis " + axis + " of " + both, here()));
                     shape.set(axis, extent.isConstant() ? extent : shape.get(axis));
                 }
             }
@@ -119,15 +124,17 @@ final class Graph {
     }
 
     /** The combiner under a name of its own in this fusion. Different ones may have been given the same. */
-Combiner use(Combiner combiner) {
-for (int suffix = 1; ; suffix++) {
-Combiner candidate = combiner.renamed(combiner.name() + (suffix == 1 ? "" : "_" + suffix));
-Combiner known = combiners.computeIfAbsent(candidate.name(), _ -> candidate);
-if (known.toString().equals(candidate.toString())) { return known; }
-}
-}
+    Combiner use(Combiner combiner) {
+        for (int suffix = 1; ; suffix++) {
+            Combiner candidate = combiner.renamed(combiner.name() + (suffix == 1 ? "" : "_" + suffix));
+            Combiner known = combiners.computeIfAbsent(candidate.name(), _ -> candidate);
+            if (known.toString().equals(candidate.toString())) {
+                return known;
+            }
+        }
+    }
 
-/** Adds the tensors that {@code body} makes as one operation, which is printed as {@code spelling}, if at all. */
+    /** Adds the tensors that {@code body} makes as one operation, which is printed as {@code spelling}, if at all. */
     TensorView composite(@Nullable Spelling spelling, Supplier<TensorView> body) {
         return located(() -> {
             int first = tensors.size();
@@ -154,8 +161,8 @@ if (known.toString().equals(candidate.toString())) { return known; }
 
     void finish() {
         // Text declares the inputs first, and a fusion must schedule alike however it was written.
-tensors.sort(Comparator.comparing(tensor -> !(tensor.operation() instanceof Operation.Input)));
-DerivedNames.assign(this);
+        tensors.sort(Comparator.comparing(tensor -> !(tensor.operation() instanceof Operation.Input)));
+        DerivedNames.assign(this);
         built = true;
     }
 

@@ -1,18 +1,20 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.internal.Operation;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Operation;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
 /** Prints a fusion or a combiner as {@code .fusion} text. */
 final class GraphPrinter {
     private GraphPrinter() {}
 
-    static String print(String heading, List<TensorView> tensors, List<TensorView> results, Map<String, Long> defaults) {
+    static String print(
+            String heading, List<TensorView> tensors, List<TensorView> results, Map<String, Long> defaults) {
         return heading + parameters(tensors, defaults) + " {\n" + statements(tensors)
                 + results.stream().map(TensorView::name).collect(Collectors.joining(", ", "  return ", "\n}\n"));
     }

@@ -42,7 +42,7 @@ public final class Literal implements Operand {
             case I32 -> naturalType == DType.I64 && whole == (int) whole;
             case I64 -> naturalType == DType.I64;
             case F16, BF16, F32, F64 -> naturalType != DType.BOOL;
-case BFP8 -> false;
+            case BFP8 -> false;
         };
         if (!fits) {
             throw Diagnostic.Code.TYPE.error(

@@ -1,12 +1,12 @@
 package dev.heddle.ir;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.heddle.ir.internal.Operation;
-import java.util.stream.Stream;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** The operations that take parts out of a tensor, or put one together from parts. */
 final class Pieces {
@@ -22,8 +22,11 @@ final class Pieces {
             // A start past the end leaves nothing to read, so only one that may be negative needs clamping.
             Extent first = start.index().isMonotone() ? start : extent.sliced(Extent.ZERO, start, Extent.ONE);
             x.graph.declare(List.of(start, stop, step, first, length));
-            Spelling spelling =
-                    Spelling.of("slice", x).with("axis", cut).with("start", start).with("stop", stop).with("step", step, Extent.ONE);
+            Spelling spelling = Spelling.of("slice", x)
+                    .with("axis", cut)
+                    .with("start", start)
+                    .with("stop", stop)
+                    .with("step", step, Extent.ONE);
             return slice(new Operation.Slice(x, cut, first, step), length, spelling);
         });
     }
@@ -37,7 +40,8 @@ final class Pieces {
     static TensorView corner(TensorView x, List<Integer> axes) {
         TensorView corner = x;
         for (int axis : axes) {
-            corner = slice(new Operation.Slice(corner, axis, Extent.ZERO, Extent.ONE), Extent.ONE, Spelling.of("first"));
+            corner =
+                    slice(new Operation.Slice(corner, axis, Extent.ZERO, Extent.ONE), Extent.ONE, Spelling.of("first"));
         }
         return corner;
     }
@@ -52,7 +56,8 @@ final class Pieces {
             x.graph.declare(List.of(length));
             Spelling spelling = Spelling.of("chunk", x).with("chunks", chunks).with("axis", cut);
             return IntStream.range(0, chunks)
-                    .mapToObj(part -> slice(new Operation.Slice(x, cut, length.times(Extent.of(part)), Extent.ONE), length, spelling))
+                    .mapToObj(part -> slice(
+                            new Operation.Slice(x, cut, length.times(Extent.of(part)), Extent.ONE), length, spelling))
                     .toList();
         });
     }
@@ -63,9 +68,16 @@ final class Pieces {
             x.graph.declareLengths(List.of(before, after), "the padding of `" + x + "`");
             return x.graph.add(
                     x.dtype(),
-                    replace(x.shape(), padded, List.of(before.plus(x.extent(padded)).plus(after))),
+                    replace(
+                            x.shape(),
+                            padded,
+                            List.of(before.plus(x.extent(padded)).plus(after))),
                     new Operation.Pad(x, padded, before, Elementwise.scalar(x.graph, "pad", value, x.dtype())),
-                    Spelling.of("pad", x).with("axis", padded).with("before", before).with("after", after).with("value", Formula.spelledOut(value)));
+                    Spelling.of("pad", x)
+                            .with("axis", padded)
+                            .with("before", before)
+                            .with("after", after)
+                            .with("value", Formula.spelledOut(value)));
         });
     }
 
@@ -75,8 +87,14 @@ final class Pieces {
             int along = operands.isEmpty() ? 0 : operands.getFirst().axis(axis);
             List<Extent> shape = graph.commonShape("concat", operands, along);
             DType type = commonType("concat", operands);
-            shape.set(along, operands.stream().map(operand -> operand.extent(along)).reduce(Extent.ZERO, Extent::plus));
-            return graph.add(type, shape, new Operation.Concat(operands, along), Spelling.of("concat", operands).with("axis", along));
+            shape.set(
+                    along,
+                    operands.stream().map(operand -> operand.extent(along)).reduce(Extent.ZERO, Extent::plus));
+            return graph.add(
+                    type,
+                    shape,
+                    new Operation.Concat(operands, along),
+                    Spelling.of("concat", operands).with("axis", along));
         });
     }
 
@@ -84,7 +102,8 @@ final class Pieces {
         return a.graph.located(() -> {
             List<Extent> shape = a.graph.commonShape("join", List.of(a, b), -1);
             shape.add(Extent.of(2));
-            return a.graph.add(commonType("join", List.of(a, b)), shape, new Operation.Join(a, b), Spelling.of("join", a, b));
+            return a.graph.add(
+                    commonType("join", List.of(a, b)), shape, new Operation.Join(a, b), Spelling.of("join", a, b));
         });
     }
 
@@ -97,7 +116,8 @@ final class Pieces {
             x.graph.symbols.equate(new Symbols.Equality(x.extent(-1), Extent.of(2), reason, x.graph.here()));
             Spelling spelling = Spelling.of("unjoin", x);
             return Stream.of(0, 1)
-                    .map(half -> x.graph.add(x.dtype(), x.shape().subList(0, x.rank() - 1), new Operation.Unjoin(x, half), spelling))
+                    .map(half -> x.graph.add(
+                            x.dtype(), x.shape().subList(0, x.rank() - 1), new Operation.Unjoin(x, half), spelling))
                     .toList();
         });
     }
@@ -110,12 +130,18 @@ final class Pieces {
             int taken = x.axis(axis);
             List<Extent> shape = along ? alongAxis(x, indices, taken) : replace(x.shape(), taken, indices.shape());
             String operand = x.toString();
-            x.graph.require(Stream.concat(Stream.of(x.extent(taken)), shape.stream()).toList(), sizes -> {
-                if (sizes[0] == 0 && LongStream.of(sizes).skip(1).allMatch(size -> size > 0)) {
-                    throw Code.SHAPE.error("%s has indices, but axis %d of `%s` has no elements", name, taken, operand);
-                }
-            });
-            return x.graph.add(x.dtype(), shape, new Operation.Take(x, indices, taken, along), Spelling.of(name, x, indices).with("axis", taken));
+            x.graph.require(
+                    Stream.concat(Stream.of(x.extent(taken)), shape.stream()).toList(), sizes -> {
+                        if (sizes[0] == 0 && LongStream.of(sizes).skip(1).allMatch(size -> size > 0)) {
+                            throw Code.SHAPE.error(
+                                    "%s has indices, but axis %d of `%s` has no elements", name, taken, operand);
+                        }
+                    });
+            return x.graph.add(
+                    x.dtype(),
+                    shape,
+                    new Operation.Take(x, indices, taken, along),
+                    Spelling.of(name, x, indices).with("axis", taken));
         });
     }
 

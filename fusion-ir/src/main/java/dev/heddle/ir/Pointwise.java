@@ -1,8 +1,8 @@
 package dev.heddle.ir;
 
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** The operations that work element by element. More will be added. */
 public enum Pointwise {
@@ -12,8 +12,8 @@ public enum Pointwise {
     COPY(1, Domain.ALL),
     EXP(1, Domain.FLOATS),
     LOG(1, Domain.FLOATS),
-EXPM1(1, Domain.FLOATS),
-LOG1P(1, Domain.FLOATS),
+    EXPM1(1, Domain.FLOATS),
+    LOG1P(1, Domain.FLOATS),
     SQRT(1, Domain.FLOATS),
     RSQRT(1, Domain.FLOATS),
     RECIPROCAL(1, Domain.FLOATS),
@@ -24,8 +24,8 @@ LOG1P(1, Domain.FLOATS),
     COS(1, Domain.FLOATS),
     FLOOR(1, Domain.FLOATS),
     CEIL(1, Domain.FLOATS),
-/** To the nearest whole number, with ties to even. */
-ROUND(1, Domain.FLOATS),
+    /** To the nearest whole number, with ties to even. */
+    ROUND(1, Domain.FLOATS),
     NOT(1, Domain.BITS),
     ADD(2, Domain.NUMBERS),
     SUB(2, Domain.NUMBERS),
@@ -44,12 +44,12 @@ ROUND(1, Domain.FLOATS),
     AND(2, Domain.BITS),
     OR(2, Domain.BITS),
     XOR(2, Domain.BITS),
-/** A count that is negative, or the width or more, shifts every bit out. */
-SHIFT_LEFT(2, Domain.INTEGERS),
-/** Copies the sign bit in. A count that is negative, or the width or more, shifts every bit out. */
-SHIFT_RIGHT(2, Domain.INTEGERS),
-/** {@code philox(seed, stream, counter)}: 64 random bits that depend on these alone. */
-PHILOX(3, Domain.LONGS),
+    /** A count that is negative, or the width or more, shifts every bit out. */
+    SHIFT_LEFT(2, Domain.INTEGERS),
+    /** Copies the sign bit in. A count that is negative, or the width or more, shifts every bit out. */
+    SHIFT_RIGHT(2, Domain.INTEGERS),
+    /** {@code philox(seed, stream, counter)}: 64 random bits that depend on these alone. */
+    PHILOX(3, Domain.LONGS),
     /** {@code a * b + c}, rounded once. */
     FMA(3, Domain.FLOATS),
     /** {@code where(cond, a, b)}. */
@@ -58,11 +58,11 @@ PHILOX(3, Domain.LONGS),
     /** The element types that an operation accepts. */
     enum Domain {
         ALL("any type but bfp8"),
-COMPARED("any type but bfp8"),
-INTEGERS("integers"),
-LONGS("i64"),
+        COMPARED("any type but bfp8"),
+        INTEGERS("integers"),
+        LONGS("i64"),
         NUMBERS("integers or floats"),
-FLOATS("floats"),
+        FLOATS("floats"),
         BITS("bool or integers"),
         TRUTHS("bool");
 
@@ -73,35 +73,44 @@ FLOATS("floats"),
         }
 
         boolean contains(DType type) {
-            return type != DType.BFP8 && switch (this) { case ALL, COMPARED -> true;
-case INTEGERS -> type.isInteger();
-case LONGS -> type == DType.I64;
-                case NUMBERS -> type != DType.BOOL;
-                case FLOATS -> type.isFloat();
-                case BITS -> !type.isFloat();
-                case TRUTHS -> type == DType.BOOL;
-            };
+            return type != DType.BFP8
+                    && switch (this) {
+                        case ALL, COMPARED -> true;
+                        case INTEGERS -> type.isInteger();
+                        case LONGS -> type == DType.I64;
+                        case NUMBERS -> type != DType.BOOL;
+                        case FLOATS -> type.isFloat();
+                        case BITS -> !type.isFloat();
+                        case TRUTHS -> type == DType.BOOL;
+                    };
         }
     }
 
     private final int arity;
     final Domain domain;
-private final String word;
+    private final String word;
 
     Pointwise(int arity, Domain domain) {
         this.arity = arity;
         this.domain = domain;
-this.word = Pattern.compile("_(.)").matcher(name().toLowerCase(Locale.ROOT)).replaceAll(hump -> hump.group(1).toUpperCase(Locale.ROOT)); }
+        this.word = Pattern.compile("_(.)")
+                .matcher(name().toLowerCase(Locale.ROOT))
+                .replaceAll(hump -> hump.group(1).toUpperCase(Locale.ROOT));
+    }
 
     /** Applies the operation to operands in any order, as in {@code SUB.apply(Literal.of(1), x)}. One is a tensor. */
-public TensorView apply(Operand... operands) {
-for (Operand operand : operands) {
-if (operand instanceof TensorView view) { return Elementwise.apply(view.graph, this, List.of(operands)); }
-}
-throw Diagnostic.Code.TYPE.error("%s was given no tensor; use Formula.of, or Fusion.Builder.apply", this).at(Location.ofCaller());
-}
+    public TensorView apply(Operand... operands) {
+        for (Operand operand : operands) {
+            if (operand instanceof TensorView view) {
+                return Elementwise.apply(view.graph, this, List.of(operands));
+            }
+        }
+        throw Diagnostic.Code.TYPE
+                .error("%s was given no tensor; use Formula.of, or Fusion.Builder.apply", this)
+                .at(Location.ofCaller());
+    }
 
-/** The number of operands. */
+    /** The number of operands. */
     public int arity() {
         return arity;
     }

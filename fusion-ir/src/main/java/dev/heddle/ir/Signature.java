@@ -1,17 +1,17 @@
 package dev.heddle.ir;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Strides;
 import java.util.Collections;
 import java.util.HashMap;
-import dev.heddle.ir.internal.Internal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import dev.heddle.ir.internal.Strides;
 import java.util.function.ToLongFunction;
-import dev.heddle.ir.Diagnostic.Code;
+import org.jspecify.annotations.Nullable;
 
 /** What is known about a fusion's arguments before it runs: the size of every symbol, and the strides of each input. */
 public final class Signature {
@@ -42,7 +42,8 @@ public final class Signature {
     /** The signature of a call with one argument for each input, and with sizes for symbols that no input has. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, List<Tensor> arguments) {
         if (arguments.size() != fusion.inputs().size()) {
-            throw Code.INPUT.error("`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());
+            throw Code.INPUT.error(
+                    "`%s` takes the inputs %s, but was given %d", fusion.name(), fusion.inputs(), arguments.size());
         }
         Map<String, Tensor> byName = new HashMap<>();
         for (int i = 0; i < arguments.size(); i++) {
@@ -53,14 +54,18 @@ public final class Signature {
 
     /** The signature that some sizes and some arguments, by name, give together. Defaults fill in the rest. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
-        return new Signature(fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments));
+        return new Signature(
+                fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments));
     }
 
     /** As {@link #of(Fusion, Map, Map)}, asking {@code lastResort} for a symbol that nothing binds. */
     @Internal
     public static Signature assuming(
             Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments, ToLongFunction<String> lastResort) {
-        return new Signature(fusion, new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong), strides(fusion, arguments));
+        return new Signature(
+                fusion,
+                new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong),
+                strides(fusion, arguments));
     }
 
     private static Map<String, Strides> strides(Fusion fusion, Map<String, Tensor> arguments) {
@@ -106,7 +111,9 @@ public final class Signature {
     }
 
     public long[] shape(TensorView tensor) {
-        return tensor.shape().stream().mapToLong(extent -> extent.evaluate(this::size)).toArray();
+        return tensor.shape().stream()
+                .mapToLong(extent -> extent.evaluate(this::size))
+                .toArray();
     }
 
     /** Zeros of the type, shape and layout that {@code tensor} has here, such as an output needs. */
@@ -116,7 +123,9 @@ public final class Signature {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Signature signature && sizes.equals(signature.sizes) && strides.equals(signature.strides);
+        return other instanceof Signature signature
+                && sizes.equals(signature.sizes)
+                && strides.equals(signature.strides);
     }
 
     @Override

@@ -1,14 +1,11 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.ir.internal.index.Index;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a fusion's symbols from the caller's sizes and arguments, and checks that they all agree. */
@@ -57,7 +54,7 @@ final class SizeInference {
             sizes.put(symbol, size);
         }
         fusion.symbols.requirements.forEach(requirement -> requirement.enforce(this::size));
-return sizes;
+        return sizes;
     }
 
     private void set(String symbol, long size) {
@@ -76,9 +73,11 @@ return sizes;
             throw Code.INPUT.error("`%s` was given %s; cast it to %s", input, argument, input.dtype());
         }
         if (argument.layout() != input.layout()) {
-throw Code.LAYOUT.error("`%s` was given %s; convert it with toLayout(%s)", input, argument, input.layout().name());
-}
-long[] shape = argument.shape();
+            throw Code.LAYOUT.error(
+                    "`%s` was given %s; convert it with toLayout(%s)",
+                    input, argument, input.layout().name());
+        }
+        long[] shape = argument.shape();
         if (shape.length != input.rank()) {
             throw Code.SHAPE.error("`%s` has rank %d, but was given %s", input, input.rank(), argument);
         }
@@ -131,9 +130,13 @@ long[] shape = argument.shape();
             return bound.get(extent.toString());
         }
         try {
-return new Binding(extent.evaluate(this::size), extent.isConstant() ? "its type" : extent.toString());
-} catch (HeddleException refusal) { throw refusal.at(location); }
-}
+            return new Binding(extent.evaluate(this::size), extent.isConstant() ? "its type" : extent.toString());
+        } catch (HeddleException refusal) {
+            throw refusal.at(location);
+        }
+    }
 
-private long size(String symbol) { return Objects.requireNonNull(bound.get(symbol)).size(); }
+    private long size(String symbol) {
+        return Objects.requireNonNull(bound.get(symbol)).size();
+    }
 }

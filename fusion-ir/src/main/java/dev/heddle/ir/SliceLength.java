@@ -1,8 +1,8 @@
 package dev.heddle.ir;
 
-import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
 import dev.heddle.ir.Diagnostic.Code;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * How many elements a slice keeps. Clamping is no polynomial, so where it cannot be ruled out the length is a size of
@@ -19,12 +19,14 @@ record SliceLength(Extent extent, Extent start, Extent stop, Extent step) {
         if (step.isConstant()) {
             requirePositive(step.index().constant());
         }
-        boolean inside = Stream.of(start, stop.minus(start), extent.minus(stop)).allMatch(gap -> gap.index().isMonotone());
+        boolean inside = Stream.of(start, stop.minus(start), extent.minus(stop))
+                .allMatch(gap -> gap.index().isMonotone());
         if (inside && (step.equals(Extent.ONE) || start.equals(stop))) {
             return stop.minus(start);
         }
         if (toString().length() > MAX_TEXT) {
-            throw Code.LIMIT.error("too many slices of slices make up one extent; reshape to a new symbol between them");
+            throw Code.LIMIT.error(
+                    "too many slices of slices make up one extent; reshape to a new symbol between them");
         }
         return Extent.of(this);
     }

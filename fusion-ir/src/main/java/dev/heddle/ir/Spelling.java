@@ -1,9 +1,10 @@
 package dev.heddle.ir;
 
-import java.util.stream.Collectors;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The call that makes some tensors in {@code .fusion} text. The results of one call have the same instance. A
  * composite's last tensor is spelled as the composite, and its inner tensors have no spelling.
@@ -18,7 +19,10 @@ record Spelling(String function, List<Object> arguments) {
     }
 
     Spelling with(String name, Object value) {
-        return new Spelling(function, Stream.concat(arguments.stream(), Stream.of(new Named(name, value))).toList());
+        return new Spelling(
+                function,
+                Stream.concat(arguments.stream(), Stream.of(new Named(name, value)))
+                        .toList());
     }
 
     /** Leaves the argument out if it is absent or has its default. */
@@ -27,7 +31,12 @@ record Spelling(String function, List<Object> arguments) {
     }
 
     static String quoted(String text) {
-        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n").replace("\t", "\\t") + '"';
+        return '"'
+                + text.replace("\\", "\\\\")
+                        .replace("\"", "\\\"")
+                        .replace("\n", "\\n")
+                        .replace("\t", "\\t")
+                + '"';
     }
 
     String print() {

@@ -1,7 +1,7 @@
 package dev.heddle.ir;
 
-import java.util.List;
 import dev.heddle.ir.Diagnostic.Code;
+import java.util.List;
 
 /** Holds a shape that the user stated against the inferred one. */
 final class StatedShapes {
@@ -18,22 +18,26 @@ final class StatedShapes {
                 Extent claim = stated.get(axis);
                 Extent inferred = tensor.extent(axis);
                 if (!graph.symbols.canonical(claim).equals(graph.symbols.canonical(inferred))) {
-// Only the sizes tell whether a slice is clamped.
-if (inferred.slices.isEmpty()) { throw Code.SHAPE.error("%s", disagreement); }
-requireEqual(graph, claim, inferred, disagreement);
-}
-}
-return tensor;
-});
-}
+                    // Only the sizes tell whether a slice is clamped.
+                    if (inferred.slices.isEmpty()) {
+                        throw Code.SHAPE.error("%s", disagreement);
+                    }
+                    requireEqual(graph, claim, inferred, disagreement);
+                }
+            }
+            return tensor;
+        });
+    }
 
-static void requireEqual(Graph graph, Extent claim, Extent actual, String disagreement) {
-graph.located(() -> {
-graph.requireOwn(claim);
-graph.require(List.of(claim, actual), sizes -> {
-if (sizes[0] != sizes[1]) { throw Code.SHAPE.error("%s: the extent should be %d, but is %d", disagreement, sizes[0], sizes[1]); }
-});
-return actual;
-});
-}
+    static void requireEqual(Graph graph, Extent claim, Extent actual, String disagreement) {
+        graph.located(() -> {
+            graph.requireOwn(claim);
+            graph.require(List.of(claim, actual), sizes -> {
+                if (sizes[0] != sizes[1]) {
+                    throw Code.SHAPE.error("%s: the extent should be %d, but is %d", disagreement, sizes[0], sizes[1]);
+                }
+            });
+            return actual;
+        });
+    }
 }

@@ -1,8 +1,5 @@
 package dev.heddle.ir;
 
-import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
-import java.util.TreeMap;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
@@ -14,7 +11,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 
 /** A fusion's extent symbols, their defaults, and what its operations demand of them. */
 final class Symbols {
@@ -22,18 +22,23 @@ final class Symbols {
     record Equality(Extent first, Extent second, String reason, Location location) {}
 
     /** A check on the values of some extents, which throws if they will not do. */
-record Requirement(List<Extent> extents, Consumer<long[]> check, Location location) {
-void enforce(ToLongFunction<String> symbols) {
-try { check.accept(extents.stream().mapToLong(extent -> extent.evaluate(symbols)).toArray()); }
-catch (HeddleException refusal) { throw refusal.at(location); }
-}
-}
+    record Requirement(List<Extent> extents, Consumer<long[]> check, Location location) {
+        void enforce(ToLongFunction<String> symbols) {
+            try {
+                check.accept(extents.stream()
+                        .mapToLong(extent -> extent.evaluate(symbols))
+                        .toArray());
+            } catch (HeddleException refusal) {
+                throw refusal.at(location);
+            }
+        }
+    }
 
-final Set<String> names = new LinkedHashSet<>();
+    final Set<String> names = new LinkedHashSet<>();
     final Map<String, Long> defaults = new LinkedHashMap<>();
     final List<Equality> equalities = new ArrayList<>();
     final List<Requirement> requirements = new ArrayList<>();
-final Map<String, SliceLength> slices = new TreeMap<>();
+    final Map<String, SliceLength> slices = new TreeMap<>();
     private final Map<Extent, Extent> replacedBy = new HashMap<>();
 
     boolean contains(String name) {
@@ -42,8 +47,10 @@ final Map<String, SliceLength> slices = new TreeMap<>();
 
     void setDefault(String name, long size) {
 
-        if (size < 0) { throw Code.SHAPE.error("an extent is 0 or more, but the default of `%s` is %d", name, size); }
-Long earlier = defaults.putIfAbsent(name, size);
+        if (size < 0) {
+            throw Code.SHAPE.error("an extent is 0 or more, but the default of `%s` is %d", name, size);
+        }
+        Long earlier = defaults.putIfAbsent(name, size);
         if (earlier != null && earlier != size) {
             throw Code.SHAPE.error("`%s` has two defaults, %d and %d; keep one", name, earlier, size);
         }
@@ -111,10 +118,14 @@ Long earlier = defaults.putIfAbsent(name, size);
     }
 
     void require(Requirement requirement) {
-if (requirement.extents().stream().allMatch(Extent::isConstant)) { requirement.enforce(_ -> 0); } else { requirements.add(requirement); }
-}
+        if (requirement.extents().stream().allMatch(Extent::isConstant)) {
+            requirement.enforce(_ -> 0);
+        } else {
+            requirements.add(requirement);
+        }
+    }
 
-private static int complexity(Extent extent) {
+    private static int complexity(Extent extent) {
         return extent.isConstant() ? 0 : extent.isSymbol() ? 1 : 2;
     }
 }

@@ -1,21 +1,21 @@
 package dev.heddle.ir;
 
-import java.util.Arrays;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Elements;
 import dev.heddle.ir.internal.Internal;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.heddle.ir.internal.Positions;
-import java.util.SplittableRandom;
 import dev.heddle.ir.internal.Storage;
 import dev.heddle.ir.internal.Strides;
 import dev.heddle.ir.internal.Tiles;
-import dev.heddle.ir.Diagnostic.Code;
 import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Values on the host. The {@code of} methods wrap the caller's array, and {@link #strided}, {@link #permute} and
@@ -107,9 +107,10 @@ public final class Tensor {
             return random(DType.F32, seed, shape).cast(dtype);
         }
         SplittableRandom random = new SplittableRandom(seed);
-        return zeros(dtype, shape).filled(_ -> dtype.isFloat()
-                ? Bits.fromDouble(random.nextGaussian(), dtype)
-                : dtype.isInteger() ? random.nextInt(-100, 101) : random.nextInt(2));
+        return zeros(dtype, shape)
+                .filled(_ -> dtype.isFloat()
+                        ? Bits.fromDouble(random.nextGaussian(), dtype)
+                        : dtype.isInteger() ? random.nextInt(-100, 101) : random.nextInt(2));
     }
 
     private Tensor filled(IntToLongFunction values) {
@@ -126,7 +127,9 @@ public final class Tensor {
     public Tensor strided(long offset, long[] newShape, long[] strides) {
         requireStrides();
         if (newShape.length != strides.length) {
-            throw Code.SHAPE.error("the shape %s needs one stride for each axis, but has %s", Arrays.toString(newShape), Arrays.toString(strides));
+            throw Code.SHAPE.error(
+                    "the shape %s needs one stride for each axis, but has %s",
+                    Arrays.toString(newShape), Arrays.toString(strides));
         }
         Strides view = new Strides(offset, LongStream.of(strides).boxed().toList());
         if (Storage.count(newShape) > 0 && !isInside(view, newShape)) {
@@ -159,18 +162,22 @@ public final class Tensor {
     public Tensor slice(int axis, long start, long stop, long step) {
         int cut = Positions.axis(axis, shape.length, toString());
         Extent extent = Extent.of(shape[cut]);
-        long first = extent.sliced(Extent.ZERO, Extent.of(start), Extent.ONE).index().constant();
+        long first =
+                extent.sliced(Extent.ZERO, Extent.of(start), Extent.ONE).index().constant();
         long[] newShape = shape();
         long[] steps = strides();
         long offset = requireStrides().offset() + first * steps[cut];
-        newShape[cut] = extent.sliced(Extent.of(start), Extent.of(stop), Extent.of(step)).index().constant();
+        newShape[cut] = extent.sliced(Extent.of(start), Extent.of(stop), Extent.of(step))
+                .index()
+                .constant();
         steps[cut] *= newShape[cut] > 1 ? step : 1;
         return strided(offset, newShape, steps);
     }
 
     private Strides requireStrides() {
         return elements.strides()
-                .orElseThrow(() -> Code.LAYOUT.error("%s has tiles in place of strides; cast it, or use toLayout(ROW_MAJOR)", this));
+                .orElseThrow(() -> Code.LAYOUT.error(
+                        "%s has tiles in place of strides; cast it, or use toLayout(ROW_MAJOR)", this));
     }
 
     public DType dtype() {

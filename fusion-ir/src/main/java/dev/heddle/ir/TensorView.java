@@ -1,11 +1,11 @@
 package dev.heddle.ir;
 
-import java.util.function.BinaryOperator;
-import java.util.function.Supplier;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Positions;
 import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,23 +18,31 @@ import org.jspecify.annotations.Nullable;
 public final class TensorView implements Operand {
     final Graph graph;
     private final TensorType type;
-private final Operation operation;
-private final Location location;
+    private final Operation operation;
+    private final Location location;
 
-/** The operation's own name, which it keeps inside a composite. */
-final String step;
+    /** The operation's own name, which it keeps inside a composite. */
+    final String step;
 
-@Nullable Spelling spelling;
+    @Nullable
+    Spelling spelling;
 
-@Nullable String name;
+    @Nullable
+    String name;
 
-@Nullable String suggestedName;
+    @Nullable
+    String suggestedName;
 
-TensorView(Graph graph, TensorType type, Operation operation, Spelling spelling, Location location) {
-this.graph = graph; this.type = type; this.operation = operation; this.step = spelling.function(); this.spelling = spelling; this.location = location;
-}
+    TensorView(Graph graph, TensorType type, Operation operation, Spelling spelling, Location location) {
+        this.graph = graph;
+        this.type = type;
+        this.operation = operation;
+        this.step = spelling.function();
+        this.spelling = spelling;
+        this.location = location;
+    }
 
-/** Gives this tensor the name that schedules, messages and generated code use. */
+    /** Gives this tensor the name that schedules, messages and generated code use. */
     public TensorView named(String name) {
         graph.name(this, name);
         return this;
@@ -46,17 +54,25 @@ this.graph = graph; this.type = type; this.operation = operation; this.step = sp
     }
 
     public DType dtype() {
-        return type.dtype(); }
+        return type.dtype();
+    }
 
     public List<Extent> shape() {
-        return type.shape(); }
+        return type.shape();
+    }
 
-public Extent extent(int axis) {
-try { return shape().get(axis(axis)); } catch (HeddleException refusal) { throw refusal.at(graph.here()); }
-}
+    public Extent extent(int axis) {
+        try {
+            return shape().get(axis(axis));
+        } catch (HeddleException refusal) {
+            throw refusal.at(graph.here());
+        }
+    }
 
-/** How it is stored, if it is an input or an output. Operations read any layout. */
-public Layout layout() { return type.layout(); }
+    /** How it is stored, if it is an input or an output. Operations read any layout. */
+    public Layout layout() {
+        return type.layout();
+    }
 
     public int rank() {
         return shape().size();
@@ -69,7 +85,10 @@ public Layout layout() { return type.layout(); }
 
     /** Applies {@code operation} with this as its first operand. */
     public TensorView apply(Pointwise operation, Operand... others) {
-        return Elementwise.apply(graph, operation, Stream.concat(Stream.of(this), Stream.of(others)).toList());
+        return Elementwise.apply(
+                graph,
+                operation,
+                Stream.concat(Stream.of(this), Stream.of(others)).toList());
     }
 
     public TensorView neg() {
@@ -96,11 +115,15 @@ public Layout layout() { return type.layout(); }
         return apply(Pointwise.LOG);
     }
 
-    public TensorView expm1() { return apply(Pointwise.EXPM1); }
+    public TensorView expm1() {
+        return apply(Pointwise.EXPM1);
+    }
 
-public TensorView log1p() { return apply(Pointwise.LOG1P); }
+    public TensorView log1p() {
+        return apply(Pointwise.LOG1P);
+    }
 
-public TensorView sqrt() {
+    public TensorView sqrt() {
         return apply(Pointwise.SQRT);
     }
 
@@ -141,9 +164,11 @@ public TensorView sqrt() {
     }
 
     /** To the nearest whole number, with ties to even. */
-public TensorView round() { return apply(Pointwise.ROUND); }
+    public TensorView round() {
+        return apply(Pointwise.ROUND);
+    }
 
-public TensorView not() {
+    public TensorView not() {
         return apply(Pointwise.NOT);
     }
 
@@ -247,26 +272,37 @@ public TensorView not() {
         return apply(Pointwise.XOR, other);
     }
 
-    public TensorView shiftLeft(Operand count) { return apply(Pointwise.SHIFT_LEFT, count); }
+    public TensorView shiftLeft(Operand count) {
+        return apply(Pointwise.SHIFT_LEFT, count);
+    }
 
-public TensorView shiftRight(Operand count) { return apply(Pointwise.SHIFT_RIGHT, count); }
+    public TensorView shiftRight(Operand count) {
+        return apply(Pointwise.SHIFT_RIGHT, count);
+    }
 
-/** {@code this * b + c}, rounded once. */
-public TensorView fma(Operand b, Operand c) { return apply(Pointwise.FMA, b, c); }
+    /** {@code this * b + c}, rounded once. */
+    public TensorView fma(Operand b, Operand c) {
+        return apply(Pointwise.FMA, b, c);
+    }
 
-/** At least {@code min} and then at most {@code max}. One of them may be null. */
-public TensorView clamp(@Nullable Operand min, @Nullable Operand max) { return Composites.clamp(this, min, max); }
+    /** At least {@code min} and then at most {@code max}. One of them may be null. */
+    public TensorView clamp(@Nullable Operand min, @Nullable Operand max) {
+        return Composites.clamp(this, min, max);
+    }
 
-/** {@code a} where this is true, and {@code b} elsewhere. */
+    /** {@code a} where this is true, and {@code b} elsewhere. */
     public TensorView where(Operand a, Operand b) {
         return apply(Pointwise.WHERE, a, b);
     }
 
     public TensorView cast(DType target) {
-        return Elementwise.cast(graph, this, target); }
+        return Elementwise.cast(graph, this, target);
+    }
 
-/** {@code x * sigmoid(x)}. */
-public TensorView silu() { return Composites.silu(this); }
+    /** {@code x * sigmoid(x)}. */
+    public TensorView silu() {
+        return Composites.silu(this);
+    }
 
     /** The exact GELU, through {@code erf}. */
     public TensorView gelu() {
@@ -314,49 +350,88 @@ public TensorView silu() { return Composites.silu(this); }
     }
 
     /** Reduces the listed axes with an associative and commutative function, of which {@code init} is the identity. */
-public TensorView reduce(BinaryOperator<TensorView> with, Literal init, int... axes) {
-return operate("reduce", () -> Contractions.reduce(graph, List.of(this), Positions.listOf(axes), Combiner.of(dtype(), with), List.of(init))).getFirst(); }
+    public TensorView reduce(BinaryOperator<TensorView> with, Literal init, int... axes) {
+        return operate(
+                        "reduce",
+                        () -> Contractions.reduce(
+                                graph,
+                                List.of(this),
+                                Positions.listOf(axes),
+                                Combiner.of(dtype(), with),
+                                List.of(init)))
+                .getFirst();
+    }
 
-public TensorView cumsum(int axis) { return cumsum(axis, false); }
+    public TensorView cumsum(int axis) {
+        return cumsum(axis, false);
+    }
 
-/** The inclusive running sum along an axis, from its end if {@code reverse}. */
-public TensorView cumsum(int axis, boolean reverse) { return Contractions.cumsum(this, axis, reverse); }
+    /** The inclusive running sum along an axis, from its end if {@code reverse}. */
+    public TensorView cumsum(int axis, boolean reverse) {
+        return Contractions.cumsum(this, axis, reverse);
+    }
 
-/** An inclusive scan with an associative function, whose first argument is the earlier one in scan order. */
-public TensorView scan(int axis, BinaryOperator<TensorView> with, boolean reverse) {
-return operate("scan", () -> Contractions.scan(graph, List.of(this), axis, Combiner.of(dtype(), with), reverse)).getFirst(); }
+    /** An inclusive scan with an associative function, whose first argument is the earlier one in scan order. */
+    public TensorView scan(int axis, BinaryOperator<TensorView> with, boolean reverse) {
+        return operate("scan", () -> Contractions.scan(graph, List.of(this), axis, Combiner.of(dtype(), with), reverse))
+                .getFirst();
+    }
 
-public TensorView mean(int... axes) { return mean(false, axes); }
+    public TensorView mean(int... axes) {
+        return mean(false, axes);
+    }
 
-public TensorView mean(boolean keepdim, int... axes) { return Composites.mean(this, Positions.listOf(axes), keepdim); }
+    public TensorView mean(boolean keepdim, int... axes) {
+        return Composites.mean(this, Positions.listOf(axes), keepdim);
+    }
 
-/** The unbiased variance. */
-public TensorView var(int... axes) { return var(1, false, axes); }
+    /** The unbiased variance. */
+    public TensorView var(int... axes) {
+        return var(1, false, axes);
+    }
 
-/** The sum of squared deviations, over {@code max(n - correction, 0)}. A large mean does it no harm. */
-public TensorView var(double correction, boolean keepdim, int... axes) { return Composites.variance(this, Positions.listOf(axes), correction, keepdim); }
+    /** The sum of squared deviations, over {@code max(n - correction, 0)}. A large mean does it no harm. */
+    public TensorView var(double correction, boolean keepdim, int... axes) {
+        return Composites.variance(this, Positions.listOf(axes), correction, keepdim);
+    }
 
-public TensorView softmax(int axis) { return Composites.softmax(this, axis, false); }
+    public TensorView softmax(int axis) {
+        return Composites.softmax(this, axis, false);
+    }
 
-public TensorView logSoftmax(int axis) { return Composites.softmax(this, axis, true); }
+    public TensorView logSoftmax(int axis) {
+        return Composites.softmax(this, axis, true);
+    }
 
-public TensorView layerNorm(@Nullable TensorView weight, @Nullable TensorView bias) { return layerNorm(weight, bias, 1e-5); }
+    public TensorView layerNorm(@Nullable TensorView weight, @Nullable TensorView bias) {
+        return layerNorm(weight, bias, 1e-5);
+    }
 
-/** Normalises the last axis to mean 0 and variance 1, and then applies the weight and the bias, if there are any. */
-public TensorView layerNorm(@Nullable TensorView weight, @Nullable TensorView bias, double eps) { return Composites.norm(this, true, weight, bias, eps); }
+    /** Normalises the last axis to mean 0 and variance 1, and then applies the weight and the bias, if there are any. */
+    public TensorView layerNorm(@Nullable TensorView weight, @Nullable TensorView bias, double eps) {
+        return Composites.norm(this, true, weight, bias, eps);
+    }
 
-public TensorView rmsNorm(@Nullable TensorView weight) { return rmsNorm(weight, 1e-6); }
+    public TensorView rmsNorm(@Nullable TensorView weight) {
+        return rmsNorm(weight, 1e-6);
+    }
 
-/** Divides by the root mean square of the last axis, and then applies the weight, if there is one. */
-public TensorView rmsNorm(@Nullable TensorView weight, double eps) { return Composites.norm(this, false, weight, null, eps); }
+    /** Divides by the root mean square of the last axis, and then applies the weight, if there is one. */
+    public TensorView rmsNorm(@Nullable TensorView weight, double eps) {
+        return Composites.norm(this, false, weight, null, eps);
+    }
 
-/** This times the transposed weight, plus the bias if there is one. */
-public TensorView linear(TensorView weight, @Nullable TensorView bias) { return Composites.linear(this, weight, bias); }
+    /** This times the transposed weight, plus the bias if there is one. */
+    public TensorView linear(TensorView weight, @Nullable TensorView bias) {
+        return Composites.linear(this, weight, bias);
+    }
 
-/** Zeroes the elements where {@link Fusion.Builder#uniform} is below {@code p}, and divides the rest by {@code 1 - p}. */
-public TensorView dropout(Operand p, Operand seed, Operand stream) { return Composites.dropout(this, p, seed, stream); }
+    /** Zeroes the elements where {@link Fusion.Builder#uniform} is below {@code p}, and divides the rest by {@code 1 - p}. */
+    public TensorView dropout(Operand p, Operand seed, Operand stream) {
+        return Composites.dropout(this, p, seed, stream);
+    }
 
-/** The {@code i64} position of the largest element along an axis: the first among ties, with NaN winning. */
+    /** The {@code i64} position of the largest element along an axis: the first among ties, with NaN winning. */
     public TensorView argmax(int axis) {
         return argmax(axis, false);
     }
@@ -404,59 +479,96 @@ public TensorView dropout(Operand p, Operand seed, Operand stream) { return Comp
     }
 
     /** Widens extents of 1 by repeating their element. The rank stays. */
-public TensorView expand(List<Extent> newShape) { return Views.expand(this, List.copyOf(newShape)); }
+    public TensorView expand(List<Extent> newShape) {
+        return Views.expand(this, List.copyOf(newShape));
+    }
 
-/** An expansion to symbols such as {@code "N"} and numbers such as {@code "128"}. */
-public TensorView expand(String... newShape) { return graph.located(() -> expand(Stream.of(newShape).map(Extent::of).toList())); }
+    /** An expansion to symbols such as {@code "N"} and numbers such as {@code "128"}. */
+    public TensorView expand(String... newShape) {
+        return graph.located(() -> expand(Stream.of(newShape).map(Extent::of).toList()));
+    }
 
-/** Reverses an axis. */
-public TensorView flip(int axis) { return Views.flip(this, axis); }
+    /** Reverses an axis. */
+    public TensorView flip(int axis) {
+        return Views.flip(this, axis);
+    }
 
-/** From {@code start} to the end of the axis. */
-public TensorView slice(int axis, long start) { return operate("slice", () -> slice(axis, Extent.of(start), extent(axis), Extent.ONE)); }
+    /** From {@code start} to the end of the axis. */
+    public TensorView slice(int axis, long start) {
+        return operate("slice", () -> slice(axis, Extent.of(start), extent(axis), Extent.ONE));
+    }
 
-public TensorView slice(int axis, long start, long stop) { return slice(axis, Extent.of(start), Extent.of(stop), Extent.ONE); }
+    public TensorView slice(int axis, long start, long stop) {
+        return slice(axis, Extent.of(start), Extent.of(stop), Extent.ONE);
+    }
 
-/** Every {@code step}th element from {@code start} up to {@code stop}, clamped as in Python. */
-public TensorView slice(int axis, Extent start, Extent stop, Extent step) { return Pieces.slice(this, axis, start, stop, step); }
+    /** Every {@code step}th element from {@code start} up to {@code stop}, clamped as in Python. */
+    public TensorView slice(int axis, Extent start, Extent stop, Extent step) {
+        return Pieces.slice(this, axis, start, stop, step);
+    }
 
-/** Cuts an axis into equal parts. Their number must divide its extent. */
-public List<TensorView> chunk(int chunks, int axis) { return Pieces.chunk(this, chunks, axis); }
+    /** Cuts an axis into equal parts. Their number must divide its extent. */
+    public List<TensorView> chunk(int chunks, int axis) {
+        return Pieces.chunk(this, chunks, axis);
+    }
 
-/** Pads an axis with zeros. */
-public TensorView pad(int axis, long before, long after) {
-return pad(axis, Extent.of(before), Extent.of(after), dtype() == DType.BOOL ? Literal.of(false) : Literal.of(0)); }
+    /** Pads an axis with zeros. */
+    public TensorView pad(int axis, long before, long after) {
+        return pad(
+                axis, Extent.of(before), Extent.of(after), dtype() == DType.BOOL ? Literal.of(false) : Literal.of(0));
+    }
 
-/** Pads an axis with a number or a scalar. */
-public TensorView pad(int axis, Extent before, Extent after, Operand value) { return Pieces.pad(this, axis, before, after, value); }
+    /** Pads an axis with a number or a scalar. */
+    public TensorView pad(int axis, Extent before, Extent after, Operand value) {
+        return Pieces.pad(this, axis, before, after, value);
+    }
 
-/** Stacks this and {@code other} along a new last axis of 2. */
-public TensorView join(TensorView other) { return Pieces.join(this, other); }
+    /** Stacks this and {@code other} along a new last axis of 2. */
+    public TensorView join(TensorView other) {
+        return Pieces.join(this, other);
+    }
 
-/** The two tensors that a last axis of 2 holds. */
-public List<TensorView> unjoin() { return Pieces.unjoin(this); }
+    /** The two tensors that a last axis of 2 holds. */
+    public List<TensorView> unjoin() {
+        return Pieces.unjoin(this);
+    }
 
-/**
- * Replaces an axis by those of {@code indices}, as in NumPy. A negative index counts from the end. One that is still out
- * of range is clamped, and the checked simulator reports it.
- */
-public TensorView take(TensorView indices, int axis) { return Pieces.take(this, indices, axis, false); }
+    /**
+     * Replaces an axis by those of {@code indices}, as in NumPy. A negative index counts from the end. One that is still out
+     * of range is clamped, and the checked simulator reports it.
+     */
+    public TensorView take(TensorView indices, int axis) {
+        return Pieces.take(this, indices, axis, false);
+    }
 
-/** As {@link #take}, with indices of this rank that pick within each row. The other axes broadcast. */
-public TensorView takeAlongAxis(TensorView indices, int axis) { return Pieces.take(this, indices, axis, true); }
+    /** As {@link #take}, with indices of this rank that pick within each row. The other axes broadcast. */
+    public TensorView takeAlongAxis(TensorView indices, int axis) {
+        return Pieces.take(this, indices, axis, true);
+    }
 
-/** The same values, which as an output are stored in that layout. */
-public TensorView toLayout(Layout layout) { return Views.toLayout(this, layout); }
+    /** The same values, which as an output are stored in that layout. */
+    public TensorView toLayout(Layout layout) {
+        return Views.toLayout(this, layout);
+    }
 
-/** Runs an operation that reads this as a tensor. */
-<T> T operate(String use, Supplier<T> change) {
-return graph.located(() -> { graph.requireOperand(use, this); return change.get(); }); }
+    /** Runs an operation that reads this as a tensor. */
+    <T> T operate(String use, Supplier<T> change) {
+        return graph.located(() -> {
+            graph.requireOperand(use, this);
+            return change.get();
+        });
+    }
 
-int axis(int axis) { return Positions.axis(axis, rank(), "`" + this + "`"); }
+    int axis(int axis) {
+        return Positions.axis(axis, rank(), "`" + this + "`");
+    }
 
-List<Integer> axes(List<Integer> axes) { return Positions.distinct(axes, rank(), "`" + this + "`"); }
+    List<Integer> axes(List<Integer> axes) {
+        return Positions.distinct(axes, rank(), "`" + this + "`");
+    }
 
-@Internal public Operation operation() {
+    @Internal
+    public Operation operation() {
         return operation;
     }
 

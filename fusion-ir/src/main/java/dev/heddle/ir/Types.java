@@ -1,8 +1,8 @@
 package dev.heddle.ir;
 
-import java.util.List;
-import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Operation;
+import java.util.List;
 
 /** The rules for the element types of operands. */
 final class Types {
@@ -11,10 +11,16 @@ final class Types {
     /** The one type that the operands have, leaving aside the condition of {@code where}. */
     static DType ofOperands(Pointwise operator, List<Operand> operands) {
         List<Operand> peers = operands.subList(operator == Pointwise.WHERE ? 1 : 0, operands.size());
-        return peers.stream().filter(TensorView.class::isInstance).findFirst().map(Types::natural).orElseGet(() -> {
-            List<DType> types = peers.stream().map(Types::natural).toList();
-            return operator.domain == Pointwise.Domain.FLOATS || types.contains(DType.F32) ? DType.F32 : types.getFirst();
-        });
+        return peers.stream()
+                .filter(TensorView.class::isInstance)
+                .findFirst()
+                .map(Types::natural)
+                .orElseGet(() -> {
+                    List<DType> types = peers.stream().map(Types::natural).toList();
+                    return operator.domain == Pointwise.Domain.FLOATS || types.contains(DType.F32)
+                            ? DType.F32
+                            : types.getFirst();
+                });
     }
 
     /** The type that an operand has where there is no other. */
@@ -36,9 +42,12 @@ final class Types {
     static void checkOperands(Operation.Apply apply) {
         apply.tensors().forEach(view -> require(apply.operator(), Pointwise.Domain.ALL, view.dtype(), view));
         for (int position = 0; position < apply.operands().size(); position++) {
-            requireType(apply.operator(), apply.typeOf(position), apply.operands().get(position));
+            requireType(
+                    apply.operator(), apply.typeOf(position), apply.operands().get(position));
         }
-        Operand named = apply.tensors().isEmpty() ? apply.operands().getFirst() : apply.tensors().getFirst();
+        Operand named = apply.tensors().isEmpty()
+                ? apply.operands().getFirst()
+                : apply.tensors().getFirst();
         require(apply.operator(), apply.operator().domain, apply.operandType(), named);
     }
 

@@ -1,10 +1,10 @@
 package dev.heddle.ir;
 
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Positions;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The operations that keep every element, and only change where it lies or how often it appears. */
 final class Views {
@@ -14,16 +14,26 @@ final class Views {
         return x.operate("broadcast", () -> {
             int rank = x.rank() + axes.size();
             List<Integer> inserted = Positions.distinct(axes, rank, "the broadcast of `" + x + "`");
-            List<Integer> kept = IntStream.range(0, rank).filter(axis -> !inserted.contains(axis)).boxed().toList();
-            return view(new Operation.View(x, kept, false), rank, Spelling.of("broadcast", x).with("axes", inserted));
+            List<Integer> kept = IntStream.range(0, rank)
+                    .filter(axis -> !inserted.contains(axis))
+                    .boxed()
+                    .toList();
+            return view(
+                    new Operation.View(x, kept, false),
+                    rank,
+                    Spelling.of("broadcast", x).with("axes", inserted));
         });
     }
 
     static TensorView permute(TensorView x, List<Integer> order) {
         return x.operate("permute", () -> {
             List<Integer> sources = Positions.permutation(order, x.rank(), "`" + x + "`");
-            List<Integer> targets = IntStream.range(0, x.rank()).mapToObj(sources::indexOf).toList();
-            return view(new Operation.View(x, targets, true), x.rank(), Spelling.of("permute", x).with("order", sources));
+            List<Integer> targets =
+                    IntStream.range(0, x.rank()).mapToObj(sources::indexOf).toList();
+            return view(
+                    new Operation.View(x, targets, true),
+                    x.rank(),
+                    Spelling.of("permute", x).with("order", sources));
         });
     }
 
@@ -50,14 +60,18 @@ final class Views {
                     x.graph.symbols.equate(new Symbols.Equality(extent, shape.get(axis), reason, x.graph.here()));
                 }
             }
-            return x.graph.add(x.dtype(), shape, inPlace(x), Spelling.of("expand", x).with("shape", shape));
+            return x.graph.add(
+                    x.dtype(), shape, inPlace(x), Spelling.of("expand", x).with("shape", shape));
         });
     }
 
     static TensorView toLayout(TensorView x, Layout layout) {
         return x.operate(
                 "toLayout",
-                () -> x.graph.add(new TensorType(x.dtype(), x.shape(), layout, false), inPlace(x), Spelling.of("toLayout", x, layout)));
+                () -> x.graph.add(
+                        new TensorType(x.dtype(), x.shape(), layout, false),
+                        inPlace(x),
+                        Spelling.of("toLayout", x, layout)));
     }
 
     private static Operation inPlace(TensorView x) {
@@ -67,7 +81,9 @@ final class Views {
     static TensorView reshape(TensorView x, List<Extent> wanted) {
         return x.operate("reshape", () -> {
             Graph graph = x.graph;
-            List<Extent> given = wanted.stream().filter(extent -> !extent.equals(Extent.INFERRED)).toList();
+            List<Extent> given = wanted.stream()
+                    .filter(extent -> !extent.equals(Extent.INFERRED))
+                    .toList();
             if (wanted.size() - given.size() > 1) {
                 throw Code.SHAPE.error("the shape %s has more than one -1; write the other extents out", wanted);
             }
@@ -78,11 +94,16 @@ final class Views {
                     .map(extent -> extent.equals(Extent.INFERRED) ? count.div(Extent.product(given)) : extent)
                     .toList();
             if (given.size() == wanted.size()) {
-                graph.symbols.equate(new Symbols.Equality(count, Extent.product(shape), "flattened, " + what, graph.here()));
+                graph.symbols.equate(
+                        new Symbols.Equality(count, Extent.product(shape), "flattened, " + what, graph.here()));
             } else {
                 graph.declareLengths(shape, what);
             }
-            return graph.add(x.dtype(), shape, new Operation.Reshape(x), Spelling.of("reshape", x).with("shape", wanted));
+            return graph.add(
+                    x.dtype(),
+                    shape,
+                    new Operation.Reshape(x),
+                    Spelling.of("reshape", x).with("shape", wanted));
         });
     }
 
@@ -90,7 +111,8 @@ final class Views {
         return x.operate("flip", () -> {
             int flipped = x.axis(axis);
             var slice = new Operation.Slice(x, flipped, x.extent(flipped).minus(Extent.ONE), Extent.of(-1));
-            return x.graph.add(x.dtype(), x.shape(), slice, Spelling.of("flip", x).with("axis", flipped));
+            return x.graph.add(
+                    x.dtype(), x.shape(), slice, Spelling.of("flip", x).with("axis", flipped));
         });
     }
 }

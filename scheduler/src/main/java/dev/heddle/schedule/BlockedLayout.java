@@ -1,11 +1,11 @@
 package dev.heddle.schedule;
 
-import java.util.Collections;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Positions;
 import dev.heddle.schedule.internal.WrittenLayout;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Which thread holds which element of a tile, as in Triton's blocked layout. Each list has an entry for each axis,
@@ -39,12 +39,14 @@ public record BlockedLayout(
         // One block has the same number in any order.
         ctaOrder = ctasPerCga.stream().allMatch(count -> count == 1) ? lastFirst(rank) : ctaOrder;
         if (threadsPerWarp.stream().mapToDouble(count -> count).reduce(1, (a, b) -> a * b) != Target.WARP) {
-            throw Code.LAYOUT.error("a warp has %d threads, which threadsPerWarp=%s does not multiply to", Target.WARP, threadsPerWarp);
+            throw Code.LAYOUT.error(
+                    "a warp has %d threads, which threadsPerWarp=%s does not multiply to", Target.WARP, threadsPerWarp);
         }
     }
 
     /** A layout within one block. */
-    public BlockedLayout(List<Integer> sizePerThread, List<Integer> threadsPerWarp, List<Integer> warpsPerCta, List<Integer> order) {
+    public BlockedLayout(
+            List<Integer> sizePerThread, List<Integer> threadsPerWarp, List<Integer> warpsPerCta, List<Integer> order) {
         this(
                 sizePerThread,
                 threadsPerWarp,
@@ -61,7 +63,8 @@ public record BlockedLayout(
 
     private static List<Integer> counts(String field, List<Integer> counts, int rank) {
         if (counts.size() != rank || counts.stream().anyMatch(count -> count < 1)) {
-            throw Code.LAYOUT.error("%s needs a count of 1 or more for each of the %d axes, but is %s", field, rank, counts);
+            throw Code.LAYOUT.error(
+                    "%s needs a count of 1 or more for each of the %d axes, but is %s", field, rank, counts);
         }
         return List.copyOf(counts);
     }

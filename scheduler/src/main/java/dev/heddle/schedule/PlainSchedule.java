@@ -1,9 +1,9 @@
 package dev.heddle.schedule;
 
-import dev.heddle.schedule.internal.Axis;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.internal.Bfp8;
 import dev.heddle.ir.internal.index.Index;
-import dev.heddle.ir.Fusion;
+import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.Folding;
 import dev.heddle.schedule.internal.Loop;
@@ -32,8 +32,9 @@ final class PlainSchedule {
             Stage stage = schedule.stage(task.name());
             if (task.stage().isReduction()) {
                 reduction(stage, task.stage());
-            } else if (task.stage().isScan()) { scan(stage, task.stage());
-} else if (stage.axisCount() > 0) {
+            } else if (task.stage().isScan()) {
+                scan(stage, task.stage());
+            } else if (stage.axisCount() > 0) {
                 merge(stage, 0, stage.axisCount());
                 stage.split(0, VECTOR).axis(1).parallelize(ParallelType.Vectorize);
                 threadPerElement(stage);
@@ -57,9 +58,10 @@ final class PlainSchedule {
         merge(stage, 0, kept);
         // Neighbouring threads should read neighbouring elements, so they go along the operand's last axis.
         boolean product = state.computation() instanceof Computation.Reduce reduce && reduce.ofProducts();
-        Index length = Index.product(state.domain().reduced().stream().map(Axis::extent).toList());
-boolean brief = kept > 0 && length.isConstant() && length.constant() <= Bfp8.BLOCK;
-if (state.reduces(loops.getLast()) && !product && !brief) {
+        Index length = Index.product(
+                state.domain().reduced().stream().map(Axis::extent).toList());
+        boolean brief = kept > 0 && length.isConstant() && length.constant() <= Bfp8.BLOCK;
+        if (state.reduces(loops.getLast()) && !product && !brief) {
             stage.split(-1, THREADS).axis(-1).parallelize(ParallelType.TIDx);
             if (kept > 0) {
                 stage.axis(0).parallelize(ParallelType.BIDx);
@@ -70,18 +72,30 @@ if (state.reduces(loops.getLast()) && !product && !brief) {
     }
 
     private static void scan(Stage stage, StageState state) {
-int scanned = state.domain().roots().indexOf(state.scan().axis());
-int others = stage.axisCount() - 1;
-if (scanned < others) {
-stage.reorder(IntStream.concat(IntStream.rangeClosed(0, others).filter(axis -> axis != scanned), IntStream.of(scanned)).toArray());
-}
-merge(stage, 0, others);
-if (scanned < others) { threadPerElement(stage); return; }
-stage.split(-1, VECTOR).axis(-1).parallelize(ParallelType.Vectorize).split(-2, THREADS).axis(-2).parallelize(ParallelType.TIDx);
-if (others > 0) { stage.axis(0).parallelize(ParallelType.BIDx); }
-}
+        int scanned = state.domain().roots().indexOf(state.scan().axis());
+        int others = stage.axisCount() - 1;
+        if (scanned < others) {
+            stage.reorder(IntStream.concat(
+                            IntStream.rangeClosed(0, others).filter(axis -> axis != scanned), IntStream.of(scanned))
+                    .toArray());
+        }
+        merge(stage, 0, others);
+        if (scanned < others) {
+            threadPerElement(stage);
+            return;
+        }
+        stage.split(-1, VECTOR)
+                .axis(-1)
+                .parallelize(ParallelType.Vectorize)
+                .split(-2, THREADS)
+                .axis(-2)
+                .parallelize(ParallelType.TIDx);
+        if (others > 0) {
+            stage.axis(0).parallelize(ParallelType.BIDx);
+        }
+    }
 
-private static void threadPerElement(Stage stage) {
+    private static void threadPerElement(Stage stage) {
         stage.split(0, THREADS).axis(0).parallelize(ParallelType.BIDx).axis(1).parallelize(ParallelType.TIDx);
     }
 

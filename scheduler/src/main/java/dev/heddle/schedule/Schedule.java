@@ -1,6 +1,5 @@
 package dev.heddle.schedule;
 
-import dev.heddle.schedule.internal.plan.Planner;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -13,6 +12,7 @@ import dev.heddle.schedule.internal.NestPrinter;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Stepper;
+import dev.heddle.schedule.internal.plan.Planner;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -121,9 +121,11 @@ public final class Schedule {
     }
 
     /** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
-public void check() { Planner.check(this); }
+    public void check() {
+        Planner.check(this);
+    }
 
-/** The loop nests as they stand, for reading. */
+    /** The loop nests as they stand, for reading. */
     public String loopNests() {
         return NestPrinter.print(stages);
     }

@@ -1,9 +1,9 @@
 package dev.heddle.schedule;
 
-import dev.heddle.schedule.internal.WrittenLayout;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Location;
 import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.WrittenLayout;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -141,19 +141,23 @@ public final class Stage {
     }
 
     /**
- * Maps the elements to the threads along {@code TIDx}, and to the blocks along {@code BIDx} if the layout has several. It takes the
- * innermost loop along each axis. The results of permute, join and unjoin get the layout that moves no element.
- */
-public Stage distribute(BlockedLayout layout) { return apply(new Step.Distribute(name, WrittenLayout.of(layout))); }
+     * Maps the elements to the threads along {@code TIDx}, and to the blocks along {@code BIDx} if the layout has several. It takes the
+     * innermost loop along each axis. The results of permute, join and unjoin get the layout that moves no element.
+     */
+    public Stage distribute(BlockedLayout layout) {
+        return apply(new Step.Distribute(name, WrittenLayout.of(layout)));
+    }
 
-/**
- * Lays this tensor out in shared memory so that columns can be read without bank conflicts. With {@code order} naming the column's
- * axis and then the row's, the element lies at {@code row * columns + (column ^ (row / perPhase % maxPhase * vec % columns))}.
- */
-public Stage swizzle(int vec, int perPhase, int maxPhase, int... order) {
-return apply(new Step.Swizzling(name, IntExpr.of(vec), IntExpr.of(perPhase), IntExpr.of(maxPhase), expressions(order))); }
+    /**
+     * Lays this tensor out in shared memory so that columns can be read without bank conflicts. With {@code order} naming the column's
+     * axis and then the row's, the element lies at {@code row * columns + (column ^ (row / perPhase % maxPhase * vec % columns))}.
+     */
+    public Stage swizzle(int vec, int perPhase, int maxPhase, int... order) {
+        return apply(new Step.Swizzling(
+                name, IntExpr.of(vec), IntExpr.of(perPhase), IntExpr.of(maxPhase), expressions(order)));
+    }
 
-public LoopAxis axis(int position) {
+    public LoopAxis axis(int position) {
         return new LoopAxis(position);
     }
 

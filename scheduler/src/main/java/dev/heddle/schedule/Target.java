@@ -9,9 +9,10 @@ public enum Target {
     SM_90(227, 132);
 
     /** The threads in a warp, on every target. */
-@Internal public static final int WARP = 32;
+    @Internal
+    public static final int WARP = 32;
 
-private final int sharedKilobytes;
+    private final int sharedKilobytes;
     private final int multiprocessors;
 
     Target(int sharedKilobytes, int multiprocessors) {

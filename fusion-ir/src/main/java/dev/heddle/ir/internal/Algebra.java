@@ -1,8 +1,9 @@
 package dev.heddle.ir.internal;
 
 import dev.heddle.ir.DType;
-import java.util.List;
 import dev.heddle.ir.Pointwise;
+import java.util.List;
+
 /** A meaning for the steps of a combiner: numbers in the reference evaluator, and expressions in a kernel. */
 public interface Algebra<T> {
     T constant(DType type, long bits);

@@ -1,16 +1,16 @@
 package dev.heddle.ir.internal;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic.Code;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /**
  * Inline PTX, checked against its registers.
@@ -37,13 +37,15 @@ public record Assembly(String text, Combiner meaning, List<Register> registers) 
         if (pack < 1 || pack > MAX_PACK) {
             throw Code.SHAPE.error("pack is 1 to %d, but is %d", MAX_PACK, pack);
         }
-        List<DType> types = Stream.concat(meaning.resultTypes().stream(), meaning.parameterTypes().stream()).toList();
+        List<DType> types = Stream.concat(meaning.resultTypes().stream(), meaning.parameterTypes().stream())
+                .toList();
         List<Register> usual = new ArrayList<>();
         for (int position = 0; position < types.size(); position++) {
             DType type = types.get(position);
             int elements = Math.clamp(Integer.BYTES / type.bytes(), 1, pack);
             char letter = type.bytes() > Integer.BYTES ? 'l' : 'r';
-            usual.addAll(Collections.nCopies(Math.ceilDiv(pack, elements), new Register(letter, position - 1, type, elements)));
+            usual.addAll(Collections.nCopies(
+                    Math.ceilDiv(pack, elements), new Register(letter, position - 1, type, elements)));
         }
         List<Register> registers = constrained(usual, constraints);
         checkText(text, registers.size());
@@ -51,22 +53,28 @@ public record Assembly(String text, Combiner meaning, List<Register> registers) 
     }
 
     private static List<Register> constrained(List<Register> usual, String constraints) {
-        List<String> entries = Stream.of(constraints.split(",", -1)).map(String::strip).toList();
+        List<String> entries =
+                Stream.of(constraints.split(",", -1)).map(String::strip).toList();
         List<Register> registers = new ArrayList<>();
         for (int i = 0; i < usual.size() && entries.size() == usual.size(); i++) {
             Register register = usual.get(i);
             String entry = entries.get(i);
             int bits = BITS.getOrDefault(entry.substring(entry.startsWith("=") ? 1 : 0), 0);
             int needed = register.elements() * register.type().bytes() * Byte.SIZE;
-            if (entry.startsWith("=") == (register.operand() < 0) && bits >= needed && bits <= Math.max(needed, Integer.SIZE)) {
-                registers.add(new Register(entry.charAt(entry.length() - 1), register.operand(), register.type(), register.elements()));
+            if (entry.startsWith("=") == (register.operand() < 0)
+                    && bits >= needed
+                    && bits <= Math.max(needed, Integer.SIZE)) {
+                registers.add(new Register(
+                        entry.charAt(entry.length() - 1), register.operand(), register.type(), register.elements()));
             }
         }
         if (registers.size() < usual.size()) {
             throw Code.TYPE.error(
                     "the constraints `%s` do not fit: there is one for each register, the result's first, as in `%s`",
                     constraints,
-                    usual.stream().map(register -> (register.operand() < 0 ? "=" : "") + register.letter()).collect(Collectors.joining(",")));
+                    usual.stream()
+                            .map(register -> (register.operand() < 0 ? "=" : "") + register.letter())
+                            .collect(Collectors.joining(",")));
         }
         return List.copyOf(registers);
     }

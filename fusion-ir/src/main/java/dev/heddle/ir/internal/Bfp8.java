@@ -14,7 +14,9 @@ public final class Bfp8 {
     /** The byte for a value under its block's exponent. Bits that the alignment drops take no part in rounding. */
     public static int encode(float value, int shared) {
         int bits = Float.floatToIntBits(value);
-        int aligned = exponent(value) == 0 ? 0 : (bits & 0x7fffff | 0x800000) >> Math.clamp(shared - exponent(value), 0, 31);
+        int aligned = exponent(value) == 0
+                ? 0
+                : ((bits & 0x7fffff) | 0x800000) >> Math.clamp(shared - exponent(value), 0, 31);
         int magnitude = Math.min(127, (aligned + 0xffff + (aligned >> 17 & 1)) >> 17);
         return magnitude == 0 ? 0 : (bits >>> 24 & 0x80) | magnitude;
     }

@@ -1,10 +1,11 @@
 package dev.heddle.ir.internal;
 
-import java.util.function.IntToLongFunction;
 import dev.heddle.ir.DType;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
 /** A host tensor's elements by row-major position, as {@link Bits}, wherever they lie in its array. */
 public final class Elements {
     private final DType dtype;
@@ -73,6 +74,11 @@ public final class Elements {
     }
 
     private int place(int position) {
-        return (int) (plain ? position : strides != null ? strides.place(position, shape) : Objects.requireNonNull(tiles).offset(position));
+        return (int)
+                (plain
+                        ? position
+                        : strides != null
+                                ? strides.place(position, shape)
+                                : Objects.requireNonNull(tiles).offset(position));
     }
 }

@@ -3,12 +3,13 @@ package dev.heddle.ir.internal;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
-import java.util.List;
 import dev.heddle.ir.Operand;
-import java.util.Optional;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
+import java.util.List;
+import java.util.Optional;
+
 /** How a tensor is computed. Axes are checked and not negative, and no operand is a formula. */
 public sealed interface Operation {
     record Input() implements Operation {}
@@ -40,7 +41,8 @@ public sealed interface Operation {
             implements Operation {}
 
     /** The first result of a scan, which adds if it has no combiner. */
-    record Scan(Optional<Combiner> combiner, List<TensorView> operands, int axis, boolean reverse) implements Operation {}
+    record Scan(Optional<Combiner> combiner, List<TensorView> operands, int axis, boolean reverse)
+            implements Operation {}
 
     /** A further result of the operation that made {@code first}. */
     record Sibling(TensorView first, int part) implements Operation {}
@@ -65,28 +67,30 @@ public sealed interface Operation {
     record Take(TensorView operand, TensorView indices, int axis, boolean along) implements Operation {}
 
     default List<TensorView> tensors() {
-        List<? extends Operand> operands =
-                switch (this) {
-                    case Input _, Iota _ -> List.of();
-                    case Apply apply -> apply.operands();
-                    case Cast cast -> List.of(cast.operand());
-                    case Inline inline -> inline.operands();
-                    case Full full -> List.of(full.value());
-                    case Reduce reduce -> List.of(reduce.operand());
-                    case Search search -> List.of(search.operand());
-                    case Matmul matmul -> List.of(matmul.a(), matmul.b());
-                    case Combine combine -> combine.operands();
-                    case Scan scan -> scan.operands();
-                    case Sibling sibling -> List.of(sibling.first());
-                    case View view -> List.of(view.operand());
-                    case Reshape reshape -> List.of(reshape.operand());
-                    case Slice slice -> List.of(slice.operand());
-                    case Pad pad -> List.of(pad.operand(), pad.value());
-                    case Concat concat -> concat.operands();
-                    case Join join -> List.of(join.a(), join.b());
-                    case Unjoin unjoin -> List.of(unjoin.operand());
-                    case Take take -> List.of(take.operand(), take.indices());
-                };
-        return operands.stream().filter(TensorView.class::isInstance).map(TensorView.class::cast).toList();
+        List<? extends Operand> operands = switch (this) {
+            case Input _, Iota _ -> List.of();
+            case Apply apply -> apply.operands();
+            case Cast cast -> List.of(cast.operand());
+            case Inline inline -> inline.operands();
+            case Full full -> List.of(full.value());
+            case Reduce reduce -> List.of(reduce.operand());
+            case Search search -> List.of(search.operand());
+            case Matmul matmul -> List.of(matmul.a(), matmul.b());
+            case Combine combine -> combine.operands();
+            case Scan scan -> scan.operands();
+            case Sibling sibling -> List.of(sibling.first());
+            case View view -> List.of(view.operand());
+            case Reshape reshape -> List.of(reshape.operand());
+            case Slice slice -> List.of(slice.operand());
+            case Pad pad -> List.of(pad.operand(), pad.value());
+            case Concat concat -> concat.operands();
+            case Join join -> List.of(join.a(), join.b());
+            case Unjoin unjoin -> List.of(unjoin.operand());
+            case Take take -> List.of(take.operand(), take.indices());
+        };
+        return operands.stream()
+                .filter(TensorView.class::isInstance)
+                .map(TensorView.class::cast)
+                .toList();
     }
 }

@@ -20,7 +20,7 @@ public final class Storage {
             case F16, BF16 -> short.class;
             case F32 -> float.class;
             case F64 -> double.class;
-case BFP8 -> byte.class;
+            case BFP8 -> byte.class;
         };
     }
 
@@ -28,12 +28,12 @@ case BFP8 -> byte.class;
         if (LongStream.of(shape).anyMatch(extent -> extent < 0)) {
             throw Diagnostic.Code.SHAPE.error("an extent is 0 or more, but the shape is %s", Arrays.toString(shape));
         }
-        }
+    }
 
-/** The number of elements in {@code shape}, which must fit an array. */
-public static int count(long... shape) {
-requireLengths(shape);
-if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
+    /** The number of elements in {@code shape}, which must fit an array. */
+    public static int count(long... shape) {
+        requireLengths(shape);
+        if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
             return 0;
         }
         double count = LongStream.of(shape).asDoubleStream().reduce(1, (a, b) -> a * b);
@@ -58,7 +58,7 @@ if (LongStream.of(shape).anyMatch(extent -> extent == 0)) {
             case BF16 -> Bits.of(Halves.bf16ToFloat(((short[]) array)[index]));
             case F32 -> Bits.of(((float[]) array)[index]);
             case F64 -> Double.doubleToRawLongBits(((double[]) array)[index]);
-case BFP8 -> Byte.toUnsignedLong(((byte[]) array)[index]);
+            case BFP8 -> Byte.toUnsignedLong(((byte[]) array)[index]);
         };
     }
 
@@ -71,7 +71,7 @@ case BFP8 -> Byte.toUnsignedLong(((byte[]) array)[index]);
             case BF16 -> ((short[]) array)[index] = Halves.floatToBf16(Bits.toFloat(bits));
             case F32 -> ((float[]) array)[index] = Bits.toFloat(bits);
             case F64 -> ((double[]) array)[index] = Double.longBitsToDouble(bits);
-case BFP8 -> ((byte[]) array)[index] = (byte) bits;
+            case BFP8 -> ((byte[]) array)[index] = (byte) bits;
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.heddle.ir.internal;
 
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+
 /** Where a host tensor lies in its array: the first element, and the step along each axis, which may be 0 or less. */
 public record Strides(long offset, List<Long> steps) {
     public static Strides rowMajor(long[] shape) {
@@ -20,7 +21,10 @@ public record Strides(long offset, List<Long> steps) {
     public boolean isPlain(long[] shape) {
         List<Long> plain = rowMajor(shape).steps;
         return LongStream.of(shape).anyMatch(extent -> extent == 0)
-                || (offset == 0 && IntStream.range(0, shape.length).allMatch(axis -> shape[axis] == 1 || steps.get(axis).equals(plain.get(axis))));
+                || (offset == 0
+                        && IntStream.range(0, shape.length)
+                                .allMatch(axis ->
+                                        shape[axis] == 1 || steps.get(axis).equals(plain.get(axis))));
     }
 
     /** The place of the element at a row-major position. */
@@ -45,7 +49,10 @@ public record Strides(long offset, List<Long> steps) {
     /** Whether each step clears all the smaller ones, which proves that no two elements have one place. */
     public boolean keepsElementsApart(long[] shape) {
         long covered = 0;
-        for (int axis : IntStream.range(0, shape.length).boxed().sorted(Comparator.comparing(axis -> Math.abs(steps.get(axis)))).toList()) {
+        for (int axis : IntStream.range(0, shape.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(axis -> Math.abs(steps.get(axis))))
+                .toList()) {
             if (shape[axis] > 1 && Math.abs(steps.get(axis)) <= covered) {
                 return false;
             }

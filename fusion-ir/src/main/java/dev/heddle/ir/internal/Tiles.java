@@ -1,8 +1,9 @@
 package dev.heddle.ir.internal;
 
-import java.util.Arrays;
 import dev.heddle.ir.DType;
+import java.util.Arrays;
 import java.util.stream.LongStream;
+
 /** Where the elements of one tiled tensor lie. Missing axes count as 1, so a vector is row 0. */
 public final class Tiles {
     public static final int SIDE = 32;
@@ -37,7 +38,9 @@ public final class Tiles {
 
     /** The length of the array, which for {@code bfp8} counts bytes. */
     public long length(DType type) {
-        long elements = LongStream.of(padded).anyMatch(extent -> extent == 0) ? 0 : LongStream.of(padded).reduce(1, Math::multiplyExact);
+        long elements = LongStream.of(padded).anyMatch(extent -> extent == 0)
+                ? 0
+                : LongStream.of(padded).reduce(1, Math::multiplyExact);
         return type == DType.BFP8 ? Math.addExact(elements, elements / Bfp8.BLOCK) : elements;
     }
 
@@ -62,6 +65,8 @@ public final class Tiles {
     /** The places in the array that hold the first {@code count} elements, and so are no padding. */
     public LongStream places(DType type, long count) {
         LongStream offsets = LongStream.range(0, count).map(this::offset);
-        return type == DType.BFP8 ? offsets.flatMap(offset -> LongStream.of(exponentByte(offset), elementByte(offset))) : offsets;
+        return type == DType.BFP8
+                ? offsets.flatMap(offset -> LongStream.of(exponentByte(offset), elementByte(offset)))
+                : offsets;
     }
 }

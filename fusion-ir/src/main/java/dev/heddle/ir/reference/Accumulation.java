@@ -24,10 +24,14 @@ final class Accumulation {
     }
 
     void add(Values operand, int position) {
-if (type.isFloat()) { addReal(operand.real(position), operand.slack(position)); } else { addWhole(operand.bits(position), operand.slack(position)); }
-}
+        if (type.isFloat()) {
+            addReal(operand.real(position), operand.slack(position));
+        } else {
+            addWhole(operand.bits(position), operand.slack(position));
+        }
+    }
 
-void addWhole(long value, double slack) {
+    void addWhole(long value, double slack) {
         whole = Arithmetic.whole(reduction.combiner(), type, whole, value, 0);
         inherited += reduction == Reduction.PROD && slack > 0 ? Double.POSITIVE_INFINITY : slack;
     }

@@ -1,30 +1,30 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.internal.Philox;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
-import org.apache.commons.math3.special.Erf;
+import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.ErrorFunction;
+import dev.heddle.ir.internal.Philox;
 
 /** Each pointwise operation in {@code double} and in {@code long}. Truth values are 0 and 1. */
 final class Arithmetic {
     private Arithmetic() {}
 
     /** The result as {@link Bits}, from the operands both as bits and as numbers. */
-static long rounded(Pointwise operator, DType operandType, long[] bits, double[] reals) {
-DType type = operator.resultType(operandType);
-if (operator == Pointwise.FMA && type != DType.F64) {
-// Through a double this could round twice.
-return Bits.fromDouble(Math.fma((float) reals[0], (float) reals[1], (float) reals[2]), type);
-}
-if (operandType.isFloat()) {
-double exact = real(operator, reals[0], reals[1], reals[2]);
-return Bits.convert(Bits.fromDouble(exact, type.computeType()), type.computeType(), type);
-}
-return Bits.convert(whole(operator, operandType, bits[0], bits[1], bits[2]), DType.I64, type);
-}
+    static long rounded(Pointwise operator, DType operandType, long[] bits, double[] reals) {
+        DType type = operator.resultType(operandType);
+        if (operator == Pointwise.FMA && type != DType.F64) {
+            // Through a double this could round twice.
+            return Bits.fromDouble(Math.fma((float) reals[0], (float) reals[1], (float) reals[2]), type);
+        }
+        if (operandType.isFloat()) {
+            double exact = real(operator, reals[0], reals[1], reals[2]);
+            return Bits.convert(Bits.fromDouble(exact, type.computeType()), type.computeType(), type);
+        }
+        return Bits.convert(whole(operator, operandType, bits[0], bits[1], bits[2]), DType.I64, type);
+    }
 
-static double real(Pointwise operator, double a, double b, double c) {
+    static double real(Pointwise operator, double a, double b, double c) {
         return switch (operator) {
             case NEG -> -a;
             case ABS -> Math.abs(a);
@@ -32,16 +32,15 @@ static double real(Pointwise operator, double a, double b, double c) {
             case COPY -> a;
             case EXP -> Math.exp(a);
             case LOG -> Math.log(a);
-case EXPM1 -> Math.expm1(a);
-case LOG1P -> Math.log1p(a);
-case ROUND -> Math.rint(a);
+            case EXPM1 -> Math.expm1(a);
+            case LOG1P -> Math.log1p(a);
+            case ROUND -> Math.rint(a);
             case SQRT -> Math.sqrt(a);
             case RSQRT -> 1 / Math.sqrt(a);
             case RECIPROCAL -> 1 / a;
             case TANH -> Math.tanh(a);
             case SIGMOID -> a < 0 ? Math.exp(a) / (1 + Math.exp(a)) : 1 / (1 + Math.exp(-a));
-            // The library squares its argument, which underflows long after the first term is exact.
-            case ERF -> Math.abs(a) < 1e-9 ? a * (2 / Math.sqrt(Math.PI)) : Erf.erf(a);
+            case ERF -> ErrorFunction.of(a);
             case SIN -> Math.sin(a);
             case COS -> Math.cos(a);
             case FLOOR -> Math.floor(a);
@@ -62,7 +61,8 @@ case ROUND -> Math.rint(a);
             case GE -> a >= b ? 1 : 0;
             case FMA -> Math.fma(a, b, c);
             case WHERE -> a != 0 ? b : c;
-            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX -> throw new IllegalArgumentException(operator + " takes no floats");
+            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX ->
+                throw new IllegalArgumentException(operator + " takes no floats");
         };
     }
 
@@ -89,12 +89,27 @@ case ROUND -> Math.rint(a);
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
-case SHIFT_LEFT -> b < 0 || b >= Long.SIZE ? 0 : a << b;
-case SHIFT_RIGHT -> a >> (b < 0 || b >= Long.SIZE ? Long.SIZE - 1 : b);
-case PHILOX -> Philox.bits(a, b, c);
+            case SHIFT_LEFT -> b < 0 || b >= Long.SIZE ? 0 : a << b;
+            case SHIFT_RIGHT -> a >> (b < 0 || b >= Long.SIZE ? Long.SIZE - 1 : b);
+            case PHILOX -> Philox.bits(a, b, c);
             case WHERE -> a != 0 ? b : c;
-            case EXP, LOG, EXPM1, LOG1P, ROUND, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
-                throw new IllegalArgumentException(operator + " takes only floats");
+            case EXP,
+                    LOG,
+                    EXPM1,
+                    LOG1P,
+                    ROUND,
+                    SQRT,
+                    RSQRT,
+                    RECIPROCAL,
+                    TANH,
+                    SIGMOID,
+                    ERF,
+                    SIN,
+                    COS,
+                    FLOOR,
+                    CEIL,
+                    POW,
+                    FMA -> throw new IllegalArgumentException(operator + " takes only floats");
         };
     }
 }

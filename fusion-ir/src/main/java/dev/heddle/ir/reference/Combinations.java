@@ -1,13 +1,14 @@
 package dev.heddle.ir.reference;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.Bits;
-import java.util.stream.Collectors;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
-import java.util.stream.IntStream;
+import dev.heddle.ir.internal.Bits;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /**
  * Evaluates a reduction or a scan with a user's combiner, on one row. It combines in a tree, and gives each level its
  * share of the roundings that any other order could make.
@@ -67,7 +68,12 @@ final class Combinations {
         return IntStream.range(0, tree.size())
                 .mapToObj(part -> {
                     Element value = tree.get(part);
-                    return value.slack() == 0 ? value : value.withSlack(value.slack() + 1.5 * Values.distance(value.real(), loop.get(part).real()));
+                    return value.slack() == 0
+                            ? value
+                            : value.withSlack(value.slack()
+                                    + 1.5
+                                            * Values.distance(
+                                                    value.real(), loop.get(part).real()));
                 })
                 .toList();
     }
@@ -77,7 +83,9 @@ final class Combinations {
     }
 
     private static List<Element> exact(List<Element> earlier, List<Element> later) {
-        return Stream.concat(earlier.stream(), later.stream()).map(value -> value.withSlack(0)).toList();
+        return Stream.concat(earlier.stream(), later.stream())
+                .map(value -> value.withSlack(0))
+                .toList();
     }
 
     /** Nudges one argument at a time. Carried through each step instead, slack would double at every level of Welford's. */
@@ -85,13 +93,16 @@ final class Combinations {
         List<Element> centre = exact(earlier, later);
         List<Element> results = new ArrayList<>(combiner.interpret(centre, true, generous));
         for (int position = 0; position < centre.size(); position++) {
-            double slack = (position < earlier.size() ? earlier.get(position) : later.get(position - earlier.size())).slack();
+            double slack =
+                    (position < earlier.size() ? earlier.get(position) : later.get(position - earlier.size())).slack();
             if (slack > 0) {
                 List<Element> low = nudged(centre, position, -slack);
                 List<Element> high = nudged(centre, position, slack);
                 for (int part = 0; part < results.size(); part++) {
                     Element result = results.get(part);
-                    double moved = Math.max(Values.distance(low.get(part).real(), result.real()), Values.distance(high.get(part).real(), result.real()));
+                    double moved = Math.max(
+                            Values.distance(low.get(part).real(), result.real()),
+                            Values.distance(high.get(part).real(), result.real()));
                     results.set(part, result.withSlack(result.slack() + moved));
                 }
             }
@@ -103,7 +114,9 @@ final class Combinations {
         List<Element> arguments = new ArrayList<>(centre);
         DType type = centre.get(position).type().computeType();
         double value = centre.get(position).real() + amount;
-        arguments.set(position, new Element(type, Bits.fromDouble(type == DType.BOOL ? Math.clamp(value, 0, 1) : value, type), 0));
+        arguments.set(
+                position,
+                new Element(type, Bits.fromDouble(type == DType.BOOL ? Math.clamp(value, 0, 1) : value, type), 0));
         return combiner.interpret(arguments, true, PLAIN);
     }
 }

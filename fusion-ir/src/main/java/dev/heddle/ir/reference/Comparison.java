@@ -1,19 +1,19 @@
 package dev.heddle.ir.reference;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigInteger;
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
-import java.util.stream.IntStream;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.internal.Bits;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.heddle.ir.Tensor;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
+import org.jspecify.annotations.Nullable;
 
 /** How a tensor compares with the expected one. Only the logical elements count, whatever the two layouts are. */
 public final class Comparison {
@@ -55,10 +55,12 @@ public final class Comparison {
     /** Compares two tensors of one shape. Their element types and layouts may differ. */
     public static Comparison of(Tensor expected, Tensor actual, Tolerance tolerance) {
         if (!Arrays.equals(expected.shape(), actual.shape())) {
-            throw Diagnostic.Code.SHAPE.error("%s cannot be compared with %s, which has another shape", actual, expected);
+            throw Diagnostic.Code.SHAPE.error(
+                    "%s cannot be compared with %s, which has another shape", actual, expected);
         }
         Values wanted = new Values(expected);
-        return new Comparison("actual", wanted, new Values(actual), i -> tolerance.around(wanted.real(i), actual.dtype()));
+        return new Comparison(
+                "actual", wanted, new Values(actual), i -> tolerance.around(wanted.real(i), actual.dtype()));
     }
 
     private static double error(Values expected, Values actual, int position) {
@@ -68,12 +70,20 @@ public final class Comparison {
         // A double cannot tell large integers apart.
         return expected.bits(position) == actual.bits(position)
                 ? 0
-                : BigInteger.valueOf(expected.bits(position)).subtract(BigInteger.valueOf(actual.bits(position))).abs().doubleValue();
+                : BigInteger.valueOf(expected.bits(position))
+                        .subtract(BigInteger.valueOf(actual.bits(position)))
+                        .abs()
+                        .doubleValue();
     }
 
     /** A power of two to divide by, so that squares neither overflow nor vanish. */
     private static double scale(Values values) {
-        double largest = IntStream.range(0, values.size).mapToDouble(values::real).filter(Double::isFinite).map(Math::abs).max().orElse(1);
+        double largest = IntStream.range(0, values.size)
+                .mapToDouble(values::real)
+                .filter(Double::isFinite)
+                .map(Math::abs)
+                .max()
+                .orElse(1);
         return Math.scalb(1.0, Math.getExponent(largest));
     }
 

@@ -1,7 +1,8 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Bits;
+
 /** One value, as {@link Bits}, with its slack. */
 record Element(DType type, long bits, double slack) {
     double real() {
@@ -21,7 +22,8 @@ record Element(DType type, long bits, double slack) {
         double value = real();
         double spread = 0;
         for (double end : new double[] {value - slack, value + slack, Math.abs(value) <= slack ? 0 : value}) {
-            spread = Math.max(spread, Values.distance(Bits.toDouble(Bits.fromDouble(end, target), target), result.real()));
+            spread = Math.max(
+                    spread, Values.distance(Bits.toDouble(Bits.fromDouble(end, target), target), result.real()));
         }
         return result.withSlack(spread);
     }

@@ -1,19 +1,26 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Algebra;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Algebra;
 import java.util.EnumSet;
 import java.util.List;
-import dev.heddle.ir.Pointwise;
 import java.util.Set;
+
 /**
  * A combiner's steps on elements.
  *
  * @param ulps the slack that each rounding adds, for the orders of combining that it stands for
  */
 record ElementAlgebra(double ulps) implements Algebra<Element> {
-    private static final Set<Pointwise> ROUNDING =
-            EnumSet.of(Pointwise.ADD, Pointwise.SUB, Pointwise.MUL, Pointwise.DIV, Pointwise.FMA, Pointwise.SQRT, Pointwise.RECIPROCAL);
+    private static final Set<Pointwise> ROUNDING = EnumSet.of(
+            Pointwise.ADD,
+            Pointwise.SUB,
+            Pointwise.MUL,
+            Pointwise.DIV,
+            Pointwise.FMA,
+            Pointwise.SQRT,
+            Pointwise.RECIPROCAL);
 
     @Override
     public Element constant(DType type, long bits) {

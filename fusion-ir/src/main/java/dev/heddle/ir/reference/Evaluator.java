@@ -1,15 +1,12 @@
 package dev.heddle.ir.reference;
 
 import dev.heddle.ir.Combiner;
-import dev.heddle.ir.Formula;
-import java.util.stream.IntStream;
-import java.util.function.Supplier;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
+import dev.heddle.ir.Formula;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Operand;
-import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
@@ -19,12 +16,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Evaluates each tensor that an output needs, in order, and lets go of each after its last use. */
 final class Evaluator {
     private final Signature signature;
     /** For each tensor, its values, and then those of any further results of its operation. */
-private final Map<TensorView, List<Values>> known = new HashMap<>();
+    private final Map<TensorView, List<Values>> known = new HashMap<>();
 
     private Evaluator(Signature signature) {
         this.signature = signature;
@@ -54,43 +53,61 @@ private final Map<TensorView, List<Values>> known = new HashMap<>();
     }
 
     private List<Values> evaluate(TensorView tensor) {
-long[] shape = signature.shape(tensor);
-Supplier<Values> result = () -> Values.zeros(tensor.dtype(), shape);
-return switch (tensor.operation()) {
-case Operation.Input _ -> throw new IllegalArgumentException("an input is given, not evaluated");
-case Operation.Apply apply -> List.of(apply(apply, result.get()));
-case Operation.Cast(Operand operand, DType from) -> List.of(tensor.dtype() == DType.BFP8 ? Quantization.of(valuesOf(operand, from), result.get()) : cast(valuesOf(operand, from), result.get()));
-case Operation.Inline inline -> List.of(inline(inline.assembly().meaning(), valuesOf(inline.operands()), result.get()));
-case Operation.Full(Operand value) -> List.of(Movements.fill(valuesOf(value, tensor.dtype()), result.get()));
-case Operation.Iota _ -> List.of(iota(result.get()));
-case Operation.Reduce reduce -> List.of(Reductions.reduce(reduce, valuesOf(reduce.operand()), result.get()));
-case Operation.Search search -> List.of(Reductions.search(search, valuesOf(search.operand()), result.get()));
-case Operation.Matmul(TensorView a, TensorView b, boolean transposeB) -> List.of(MatrixProduct.evaluate(valuesOf(a), valuesOf(b), transposeB, result.get()));
-case Operation.Combine combine -> Reductions.combine(combine, valuesOf(combine.operands()), shape);
-case Operation.Scan scan -> Reductions.scan(scan, valuesOf(scan.operands()));
-case Operation.Sibling(TensorView first, int part) -> List.of(Objects.requireNonNull(known.get(first)).get(part));
-case Operation.View view -> {
-Values operand = valuesOf(view.operand());
-yield List.of(Movements.follow(operand, Walk.following(shape, operand.shape, view.resultAxes()::get), result.get()));
-}
-case Operation.Reshape(TensorView operand) -> List.of(Movements.follow(valuesOf(operand), Walk.following(shape, shape, axis -> axis), result.get()));
-case Operation.Slice(TensorView operand, int axis, Extent start, Extent step) -> List.of(Movements.slice(valuesOf(operand), axis, size(start), size(step), false, result.get()));
-case Operation.Unjoin(TensorView operand, int half) -> List.of(Movements.slice(valuesOf(operand), shape.length, half, 1, true, result.get()));
-case Operation.Pad(TensorView operand, int axis, Extent before, Operand value) -> {
-Values filled = Movements.fill(valuesOf(value, tensor.dtype()), result.get());
-yield List.of(Movements.insert(valuesOf(operand), axis, size(before), false, filled));
-}
-case Operation.Concat concat -> List.of(Movements.concat(valuesOf(concat.operands()), concat.axis(), result.get()));
-case Operation.Join(TensorView a, TensorView b) -> {
-Values first = Movements.insert(valuesOf(a), a.rank(), 0, true, result.get());
-yield List.of(Movements.insert(valuesOf(b), a.rank(), 1, true, first));
-}
-case Operation.Take(TensorView operand, TensorView indices, int axis, boolean along) -> List.of(along
- ? Movements.takeAlongAxis(valuesOf(operand), valuesOf(indices), axis, result.get()) : Movements.take(valuesOf(operand), valuesOf(indices), axis, result.get()));
-};
-}
+        long[] shape = signature.shape(tensor);
+        Supplier<Values> result = () -> Values.zeros(tensor.dtype(), shape);
+        return switch (tensor.operation()) {
+            case Operation.Input _ -> throw new IllegalArgumentException("an input is given, not evaluated");
+            case Operation.Apply apply -> List.of(apply(apply, result.get()));
+            case Operation.Cast(Operand operand, DType from) ->
+                List.of(
+                        tensor.dtype() == DType.BFP8
+                                ? Quantization.of(valuesOf(operand, from), result.get())
+                                : cast(valuesOf(operand, from), result.get()));
+            case Operation.Inline inline ->
+                List.of(inline(inline.assembly().meaning(), valuesOf(inline.operands()), result.get()));
+            case Operation.Full(Operand value) ->
+                List.of(Movements.fill(valuesOf(value, tensor.dtype()), result.get()));
+            case Operation.Iota _ -> List.of(iota(result.get()));
+            case Operation.Reduce reduce ->
+                List.of(Reductions.reduce(reduce, valuesOf(reduce.operand()), result.get()));
+            case Operation.Search search ->
+                List.of(Reductions.search(search, valuesOf(search.operand()), result.get()));
+            case Operation.Matmul(TensorView a, TensorView b, boolean transposeB) ->
+                List.of(MatrixProduct.evaluate(valuesOf(a), valuesOf(b), transposeB, result.get()));
+            case Operation.Combine combine -> Reductions.combine(combine, valuesOf(combine.operands()), shape);
+            case Operation.Scan scan -> Reductions.scan(scan, valuesOf(scan.operands()));
+            case Operation.Sibling(TensorView first, int part) ->
+                List.of(Objects.requireNonNull(known.get(first)).get(part));
+            case Operation.View view -> {
+                Values operand = valuesOf(view.operand());
+                yield List.of(Movements.follow(
+                        operand, Walk.following(shape, operand.shape, view.resultAxes()::get), result.get()));
+            }
+            case Operation.Reshape(TensorView operand) ->
+                List.of(Movements.follow(valuesOf(operand), Walk.following(shape, shape, axis -> axis), result.get()));
+            case Operation.Slice(TensorView operand, int axis, Extent start, Extent step) ->
+                List.of(Movements.slice(valuesOf(operand), axis, size(start), size(step), false, result.get()));
+            case Operation.Unjoin(TensorView operand, int half) ->
+                List.of(Movements.slice(valuesOf(operand), shape.length, half, 1, true, result.get()));
+            case Operation.Pad(TensorView operand, int axis, Extent before, Operand value) -> {
+                Values filled = Movements.fill(valuesOf(value, tensor.dtype()), result.get());
+                yield List.of(Movements.insert(valuesOf(operand), axis, size(before), false, filled));
+            }
+            case Operation.Concat concat ->
+                List.of(Movements.concat(valuesOf(concat.operands()), concat.axis(), result.get()));
+            case Operation.Join(TensorView a, TensorView b) -> {
+                Values first = Movements.insert(valuesOf(a), a.rank(), 0, true, result.get());
+                yield List.of(Movements.insert(valuesOf(b), a.rank(), 1, true, first));
+            }
+            case Operation.Take(TensorView operand, TensorView indices, int axis, boolean along) ->
+                List.of(
+                        along
+                                ? Movements.takeAlongAxis(valuesOf(operand), valuesOf(indices), axis, result.get())
+                                : Movements.take(valuesOf(operand), valuesOf(indices), axis, result.get()));
+        };
+    }
 
-private Values apply(Operation.Apply apply, Values result) {
+    private Values apply(Operation.Apply apply, Values result) {
         int arity = apply.operands().size();
         Values[] operands = new Values[arity];
         Walk[] walks = new Walk[arity];
@@ -118,35 +135,47 @@ private Values apply(Operation.Apply apply, Values result) {
     }
 
     private static Values cast(Values operand, Values result) {
-IntStream.range(0, result.size).forEach(position -> result.set(position, operand.get(position).cast(result.dtype)));
-return result;
-}
+        IntStream.range(0, result.size)
+                .forEach(position -> result.set(position, operand.get(position).cast(result.dtype)));
+        return result;
+    }
 
-private static Values iota(Values result) {
-IntStream.range(0, result.size).forEach(position -> result.setBits(position, Bits.convert(position, DType.I64, result.dtype)));
-return result;
-}
+    private static Values iota(Values result) {
+        IntStream.range(0, result.size)
+                .forEach(position -> result.setBits(position, Bits.convert(position, DType.I64, result.dtype)));
+        return result;
+    }
 
-private static Values inline(Combiner meaning, List<Values> operands, Values result) {
-IntStream.range(0, result.size).forEach(position -> {
-List<Element> arguments = operands.stream().map(operand -> operand.get(position)).toList();
-result.set(position, meaning.interpret(arguments, false, new ElementAlgebra(0)).getFirst());
-});
-return result;
-}
+    private static Values inline(Combiner meaning, List<Values> operands, Values result) {
+        IntStream.range(0, result.size).forEach(position -> {
+            List<Element> arguments =
+                    operands.stream().map(operand -> operand.get(position)).toList();
+            result.set(
+                    position,
+                    meaning.interpret(arguments, false, new ElementAlgebra(0)).getFirst());
+        });
+        return result;
+    }
 
-private long size(Extent extent) { return extent.index().evaluate(signature::size); }
+    private long size(Extent extent) {
+        return extent.index().evaluate(signature::size);
+    }
 
-private Values valuesOf(Operand operand, DType type) {
-return switch (operand) {
-case TensorView view -> valuesOf(view);
-case Literal literal -> new Values(Tensor.scalar(type, literal));
-case Extent extent -> new Values(Tensor.scalar(DType.I64, Literal.of(size(extent))).cast(type));
-case Formula formula -> throw new IllegalArgumentException("not worked out: " + formula);
-};
-}
+    private Values valuesOf(Operand operand, DType type) {
+        return switch (operand) {
+            case TensorView view -> valuesOf(view);
+            case Literal literal -> new Values(Tensor.scalar(type, literal));
+            case Extent extent ->
+                new Values(Tensor.scalar(DType.I64, Literal.of(size(extent))).cast(type));
+            case Formula formula -> throw new IllegalArgumentException("not worked out: " + formula);
+        };
+    }
 
-private List<Values> valuesOf(List<TensorView> tensors) { return tensors.stream().map(tensor -> valuesOf(tensor)).toList(); }
+    private List<Values> valuesOf(List<TensorView> tensors) {
+        return tensors.stream().map(tensor -> valuesOf(tensor)).toList();
+    }
 
-private Values valuesOf(TensorView tensor) { return Objects.requireNonNull(known.get(tensor)).getFirst(); }
+    private Values valuesOf(TensorView tensor) {
+        return Objects.requireNonNull(known.get(tensor)).getFirst();
+    }
 }

@@ -2,12 +2,16 @@ package dev.heddle.ir.reference;
 
 import java.util.Arrays;
 import java.util.List;
+
 /** Evaluates the operations that move elements without computing with them. */
 final class Movements {
     /** A tensor seen as {@code [outer, length, inner]} around some of its axes. */
     private record Around(int outer, int length, int inner) {
         static Around axes(long[] shape, int first, int count) {
-            return new Around(product(shape, 0, first), product(shape, first, first + count), product(shape, first + count, shape.length));
+            return new Around(
+                    product(shape, 0, first),
+                    product(shape, first, first + count),
+                    product(shape, first + count, shape.length));
         }
 
         private static int product(long[] shape, int from, int to) {
@@ -41,7 +45,10 @@ final class Movements {
     static Values slice(Values operand, int axis, long start, long step, boolean dropped, Values result) {
         Around around = Around.axes(result.shape, axis, dropped ? 0 : 1);
         for (int position = 0; position < result.size && operand.size > 0; position++) {
-            result.copy(position, operand, around.moved(position, operand.shape[axis], start + step * around.coordinate(position)));
+            result.copy(
+                    position,
+                    operand,
+                    around.moved(position, operand.shape[axis], start + step * around.coordinate(position)));
         }
         return result;
     }
@@ -50,7 +57,8 @@ final class Movements {
     static Values insert(Values operand, int axis, long start, boolean added, Values result) {
         Around around = Around.axes(operand.shape, axis, added ? 0 : 1);
         for (int position = 0; position < operand.size; position++) {
-            result.copy(around.moved(position, result.shape[axis], start + around.coordinate(position)), operand, position);
+            result.copy(
+                    around.moved(position, result.shape[axis], start + around.coordinate(position)), operand, position);
         }
         return result;
     }
@@ -83,7 +91,8 @@ final class Movements {
         Walk picks = Walk.following(result.shape, indices.shape, own -> own);
         for (int position = 0; position < result.size; position++) {
             int index = picks.next();
-            result.copy(position, operand, (int) (rows.next() + step * clamped(indices.bits(index), operand.shape[axis])));
+            result.copy(
+                    position, operand, (int) (rows.next() + step * clamped(indices.bits(index), operand.shape[axis])));
             doubt(result, position, indices, index);
         }
         return result;

@@ -11,7 +11,10 @@ final class PointwiseSlack {
     private static final int FUNCTION_ULPS = 8;
 
     private static final Set<Pointwise> APPROXIMATED = EnumSet.of(
-            Pointwise.EXP, Pointwise.LOG, Pointwise.EXPM1, Pointwise.LOG1P,
+            Pointwise.EXP,
+            Pointwise.LOG,
+            Pointwise.EXPM1,
+            Pointwise.LOG1P,
             Pointwise.RSQRT,
             Pointwise.TANH,
             Pointwise.SIGMOID,
@@ -20,9 +23,10 @@ final class PointwiseSlack {
             Pointwise.COS,
             Pointwise.POW);
 
-    private static final Set<Pointwise> SCRAMBLING = EnumSet.of(Pointwise.AND, Pointwise.OR, Pointwise.XOR, Pointwise.SHIFT_LEFT, Pointwise.PHILOX);
+    private static final Set<Pointwise> SCRAMBLING =
+            EnumSet.of(Pointwise.AND, Pointwise.OR, Pointwise.XOR, Pointwise.SHIFT_LEFT, Pointwise.PHILOX);
 
-private final Pointwise operator;
+    private final Pointwise operator;
     private final DType operandType;
     private final DType resultType;
 
@@ -57,8 +61,10 @@ private final Pointwise operator;
 
     /** Whether a pole or a jump that the corners would miss lies inside the operands' intervals. */
     private boolean turnsWithinReach(double[] x, double[] slack) {
-        if (operandType.isInteger() && SCRAMBLING.contains(operator)) { return true; }
-if (operator == Pointwise.EQ || operator == Pointwise.NE) {
+        if (operandType.isInteger() && SCRAMBLING.contains(operator)) {
+            return true;
+        }
+        if (operator == Pointwise.EQ || operator == Pointwise.NE) {
             return Math.abs(x[0] - x[1]) <= slack[0] + slack[1];
         }
         int divisor = operator == Pointwise.RECIPROCAL ? 0 : 1;

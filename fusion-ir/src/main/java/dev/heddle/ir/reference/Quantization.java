@@ -1,10 +1,11 @@
 package dev.heddle.ir.reference;
 
+import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.Bfp8;
 import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.DType;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+
 /** Evaluates the cast to {@code bfp8}, as the {@code f32} values that read back. */
 final class Quantization {
     private Quantization() {}
@@ -13,7 +14,9 @@ final class Quantization {
         int width = operand.shape.length == 0 ? 1 : (int) operand.shape[operand.shape.length - 1];
         for (int first = 0; first < operand.size; ) {
             int count = Math.min(Bfp8.BLOCK, width - first % width);
-            List<Element> block = IntStream.range(first, first + count).mapToObj(position -> operand.get(position).cast(DType.F32)).toList();
+            List<Element> block = IntStream.range(first, first + count)
+                    .mapToObj(position -> operand.get(position).cast(DType.F32))
+                    .toList();
             int shared = exponent(block, 0);
             // Where the shared exponent is itself in doubt, every element may move by the coarser step.
             double step = exponent(block, 1) == exponent(block, -1) ? 0 : Math.scalb(1.0, exponent(block, 1) - 133);
@@ -29,7 +32,8 @@ final class Quantization {
     /** The block's exponent, with each magnitude moved to one end of its interval. */
     private static int exponent(List<Element> block, int side) {
         return block.stream()
-                .mapToInt(element -> Bfp8.exponent((float) Math.max(0, Math.abs(element.real()) + (side == 0 ? 0 : side * element.slack()))))
+                .mapToInt(element -> Bfp8.exponent(
+                        (float) Math.max(0, Math.abs(element.real()) + (side == 0 ? 0 : side * element.slack()))))
                 .max()
                 .orElseThrow();
     }

@@ -1,11 +1,12 @@
 package dev.heddle.ir.reference;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.Reduction;
+import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.internal.Storage;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Evaluates the operations that combine elements along axes. */
 final class Reductions {
     private Reductions() {}
@@ -22,27 +23,40 @@ final class Reductions {
     }
 
     static List<Values> combine(Operation.Combine combine, List<Values> operands, long[] shape) {
-        List<Values> results = operands.stream().map(operand -> Values.zeros(operand.dtype, shape)).toList();
-        List<Element> identity = IntStream.range(0, operands.size())
-                .mapToObj(part -> new Element(operands.get(part).dtype, combine.identities().get(part), 0))
+        List<Values> results = operands.stream()
+                .map(operand -> Values.zeros(operand.dtype, shape))
                 .toList();
-        forEachRow(operands.getFirst().shape, combine.axes(), (position, row) -> store(
-                results,
-                position,
-                row.length == 0 ? identity : new Combinations(combine.combiner(), row.length).total(gather(operands, row))));
+        List<Element> identity = IntStream.range(0, operands.size())
+                .mapToObj(part -> new Element(
+                        operands.get(part).dtype, combine.identities().get(part), 0))
+                .toList();
+        forEachRow(
+                operands.getFirst().shape,
+                combine.axes(),
+                (position, row) -> store(
+                        results,
+                        position,
+                        row.length == 0
+                                ? identity
+                                : new Combinations(combine.combiner(), row.length).total(gather(operands, row))));
         return results;
     }
 
     static List<Values> scan(Operation.Scan scan, List<Values> operands) {
         Values first = operands.getFirst();
-        List<Values> results = operands.stream().map(operand -> Values.zeros(operand.dtype, first.shape)).toList();
+        List<Values> results = operands.stream()
+                .map(operand -> Values.zeros(operand.dtype, first.shape))
+                .toList();
         if (first.size == 0) {
             return results;
         }
         forEachRow(first.shape, List.of(scan.axis()), (_, stored) -> {
-            int[] row = IntStream.range(0, stored.length).map(i -> stored[scan.reverse() ? stored.length - 1 - i : i]).toArray();
+            int[] row = IntStream.range(0, stored.length)
+                    .map(i -> stored[scan.reverse() ? stored.length - 1 - i : i])
+                    .toArray();
             if (scan.combiner().isPresent()) {
-                List<List<Element>> prefixes = new Combinations(scan.combiner().get(), row.length).prefixes(gather(operands, row));
+                List<List<Element>> prefixes =
+                        new Combinations(scan.combiner().get(), row.length).prefixes(gather(operands, row));
                 IntStream.range(0, row.length).forEach(i -> store(results, row[i], prefixes.get(i)));
                 return;
             }
@@ -56,7 +70,10 @@ final class Reductions {
     }
 
     private static List<List<Element>> gather(List<Values> operands, int[] row) {
-        return IntStream.of(row).mapToObj(source -> operands.stream().map(operand -> operand.get(source)).toList()).toList();
+        return IntStream.of(row)
+                .mapToObj(source ->
+                        operands.stream().map(operand -> operand.get(source)).toList())
+                .toList();
     }
 
     private static void store(List<Values> results, int position, List<Element> elements) {

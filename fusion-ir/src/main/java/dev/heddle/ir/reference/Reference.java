@@ -1,18 +1,13 @@
 package dev.heddle.ir.reference;
 
-import java.util.Arrays;
-import dev.heddle.ir.TensorView;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
-import dev.heddle.ir.internal.Bits;
-import java.util.ArrayList;
+import dev.heddle.ir.TensorView;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.commons.math3.stat.regression.SimpleRegression;
 
 /** A fusion's outputs as the language defines them, computed with no schedule, and a judge of other backends. */
 public final class Reference {
@@ -36,20 +31,31 @@ public final class Reference {
 
     /** Copies of the outputs, in the fusion's order. */
     public List<Tensor> outputs() {
-        return IntStream.range(0, outputs.size()).mapToObj(i -> {
-TensorView output = fusion.outputs().get(i);
-Tensor copy = outputs.get(i).tensor().cast(output.dtype());
-return copy.layout() == output.layout() ? copy : copy.toLayout(output.layout());
-}).toList();
-}
+        return IntStream.range(0, outputs.size())
+                .mapToObj(i -> {
+                    TensorView output = fusion.outputs().get(i);
+                    Tensor copy = outputs.get(i).tensor().cast(output.dtype());
+                    return copy.layout() == output.layout() ? copy : copy.toLayout(output.layout());
+                })
+                .toList();
+    }
 
-/** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */
-public List<Comparison> compare(List<Tensor> actual) {
-List<String> wanted = IntStream.range(0, outputs.size()).mapToObj(i -> fusion.outputs().get(i).dtype() + Arrays.toString(outputs.get(i).shape)).toList();
-if (!wanted.equals(actual.stream().map(tensor -> tensor.dtype() + Arrays.toString(tensor.shape())).toList())) {
-throw Diagnostic.Code.SHAPE.error("the outputs are %s, so they cannot be compared with %s", wanted, actual);
-}
-return IntStream.range(0, outputs.size())
-.mapToObj(i -> new Comparison(fusion.outputs().get(i).name(), outputs.get(i), new Values(actual.get(i)), outputs.get(i)::slack)).toList();
-}
+    /** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */
+    public List<Comparison> compare(List<Tensor> actual) {
+        List<String> wanted = IntStream.range(0, outputs.size())
+                .mapToObj(i -> fusion.outputs().get(i).dtype() + Arrays.toString(outputs.get(i).shape))
+                .toList();
+        if (!wanted.equals(actual.stream()
+                .map(tensor -> tensor.dtype() + Arrays.toString(tensor.shape()))
+                .toList())) {
+            throw Diagnostic.Code.SHAPE.error("the outputs are %s, so they cannot be compared with %s", wanted, actual);
+        }
+        return IntStream.range(0, outputs.size())
+                .mapToObj(i -> new Comparison(
+                        fusion.outputs().get(i).name(),
+                        outputs.get(i),
+                        new Values(actual.get(i)),
+                        outputs.get(i)::slack))
+                .toList();
+    }
 }

@@ -2,6 +2,7 @@ package dev.heddle.ir.reference;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+
 /** How far an element may be from the expected one. NaN and the infinities must always be in their places. */
 public final class Tolerance {
     public static final Tolerance EXACT = new Tolerance(0, 0, 0);
@@ -30,6 +31,8 @@ public final class Tolerance {
     }
 
     double around(double expected, DType type) {
-        return Double.isFinite(expected) ? absolute + relative * Math.abs(expected) + ulps * Comparison.unit(expected, type) : 0;
+        return Double.isFinite(expected)
+                ? absolute + relative * Math.abs(expected) + ulps * Comparison.unit(expected, type)
+                : 0;
     }
 }

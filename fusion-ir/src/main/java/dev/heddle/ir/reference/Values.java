@@ -25,7 +25,7 @@ final class Values {
     }
 
     /** Contiguous zeros. {@code bfp8} is held as the {@code f32} that it reads back as. */
-static Values zeros(DType dtype, long... shape) {
+    static Values zeros(DType dtype, long... shape) {
         return new Values(Tensor.zeros(dtype == DType.BFP8 ? DType.F32 : dtype, shape));
     }
 
@@ -45,13 +45,21 @@ static Values zeros(DType dtype, long... shape) {
         Storage.write(tensor.array(), dtype, position, bits);
     }
 
-    Element get(int position) { return new Element(dtype, bits(position), slack(position)); }
+    Element get(int position) {
+        return new Element(dtype, bits(position), slack(position));
+    }
 
-void set(int position, Element element) { setBits(position, element.bits()); setSlack(position, element.slack()); }
+    void set(int position, Element element) {
+        setBits(position, element.bits());
+        setSlack(position, element.slack());
+    }
 
-void copy(int position, Values source, int from) { setBits(position, source.bits(from)); setSlack(position, source.slack(from)); }
+    void copy(int position, Values source, int from) {
+        setBits(position, source.bits(from));
+        setSlack(position, source.slack(from));
+    }
 
-double slack(int position) {
+    double slack(int position) {
         return slack == null ? 0 : slack[position];
     }
 

@@ -17,15 +17,20 @@ final class Walk {
     }
 
     /** Follows an array of shape {@code other}, whose axis {@code i} runs along axis {@code axisOf(i)}. */
-    static Walk following(long[] shape, long[] other, IntUnaryOperator axisOf) { return new Walk(shape, strides(shape.length, other, axisOf)); }
+    static Walk following(long[] shape, long[] other, IntUnaryOperator axisOf) {
+        return new Walk(shape, strides(shape.length, other, axisOf));
+    }
 
-static long[] strides(int rank, long[] other, IntUnaryOperator axisOf) { long[] strides = new long[rank];
+    static long[] strides(int rank, long[] other, IntUnaryOperator axisOf) {
+        long[] strides = new long[rank];
         long stride = 1;
         for (int axis = other.length - 1; axis >= 0; axis--) {
             if (other[axis] != 1) {
                 strides[axisOf.applyAsInt(axis)] = stride;
             }
-            stride *= other[axis]; } return strides;
+            stride *= other[axis];
+        }
+        return strides;
     }
 
     /** The current position; then moves on, and starts again after the last. */

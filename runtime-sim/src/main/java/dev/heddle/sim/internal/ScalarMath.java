@@ -1,6 +1,6 @@
 package dev.heddle.sim.internal;
 
-import org.apache.commons.math3.special.Erf;
+import dev.heddle.ir.internal.ErrorFunction;
 
 /**
  * The functions that both simulators call. The {@code f32} ones use only operations that IEEE 754 defines exactly, so
@@ -118,9 +118,8 @@ public final class ScalarMath {
         return (a < 0 ? e : 1) / (e + 1);
     }
 
-    /** The library squares its argument, which underflows long after the first term of the series is exact. */
     public static double erf(double a) {
-        return Math.abs(a) < 1e-9 ? a * (2 / Math.sqrt(Math.PI)) : Erf.erf(a);
+        return ErrorFunction.of(a);
     }
 
     public static long div(long a, long b) {
@@ -131,14 +130,20 @@ public final class ScalarMath {
         return b == 0 ? 0 : a % b;
     }
 
-    public static long shiftLeft(long a, long count) { return count < 0 || count >= Long.SIZE ? 0 : a << count; }
+    public static long shiftLeft(long a, long count) {
+        return count < 0 || count >= Long.SIZE ? 0 : a << count;
+    }
 
-public static long shiftRight(long a, long count) { return a >> (count < 0 || count >= Long.SIZE ? Long.SIZE - 1 : count); }
+    public static long shiftRight(long a, long count) {
+        return a >> (count < 0 || count >= Long.SIZE ? Long.SIZE - 1 : count);
+    }
 
-/** An index of a take: counted from the end if it is negative, and then clamped. */
-public static long position(long index, long extent) { return Math.clamp(index < 0 ? index + extent : index, 0, extent - 1); }
+    /** An index of a take: counted from the end if it is negative, and then clamped. */
+    public static long position(long index, long extent) {
+        return Math.clamp(index < 0 ? index + extent : index, 0, extent - 1);
+    }
 
-/** C's pow, which gives 1 in two cases where Java's gives NaN. */
+    /** C's pow, which gives 1 in two cases where Java's gives NaN. */
     public static double pow(double a, double b) {
         return a == 1 || (a == -1 && Double.isInfinite(b)) ? 1 : StrictMath.pow(a, b);
     }

@@ -1,7 +1,5 @@
 package dev.heddle.sim.internal;
 
-import java.util.ArrayList;
-import dev.heddle.ir.Layout;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.codegen.Executable;
@@ -10,9 +8,11 @@ import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Layout;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -44,37 +44,44 @@ public final class SimulatedExecutable implements Executable {
 
     @Override
     public Result run(Map<String, Long> sizes, Tensor... inputs) {
-Signature signature = Signature.of(fusion, sizes, List.of(inputs));
-return bind(signature, List.of(inputs), fusion.outputs().stream().map(signature::allocate).toList()).run();
-}
+        Signature signature = Signature.of(fusion, sizes, List.of(inputs));
+        return bind(
+                        signature,
+                        List.of(inputs),
+                        fusion.outputs().stream().map(signature::allocate).toList())
+                .run();
+    }
 
-@Override
-public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) {
-Signature signature = Signature.of(fusion, sizes, inputs);
-checkOutputs(signature, inputs, outputs);
-return bind(signature, inputs, outputs);
-}
+    @Override
+    public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) {
+        Signature signature = Signature.of(fusion, sizes, inputs);
+        checkOutputs(signature, inputs, outputs);
+        return bind(signature, inputs, outputs);
+    }
 
-private Call bind(Signature signature, List<Tensor> inputs, List<Tensor> outputs) {
-Entry entry = entries.get(signature);
-List<Tensor> written = new ArrayList<>();
-List<Runnable> copies = new ArrayList<>();
-for (Tensor output : outputs) {
-boolean direct = output.layout() == Layout.TILED || output.elements().isPlain();
-Tensor target = direct ? output : Tensor.zeros(output.dtype(), output.shape());
-written.add(target);
-if (!direct) { copies.add(() -> output.elements().fill(target::bits)); }
-}
-Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, written));
-Result clean = new Result(fusion, outputs, List.of());
-return () -> {
-List<Finding> findings = launches.get();
-copies.forEach(Runnable::run);
-return findings.isEmpty() ? clean : new Result(fusion, clean.outputs(), findings);
-};
-}
+    private Call bind(Signature signature, List<Tensor> inputs, List<Tensor> outputs) {
+        Entry entry = entries.get(signature);
+        List<Tensor> written = new ArrayList<>();
+        List<Runnable> copies = new ArrayList<>();
+        for (Tensor output : outputs) {
+            boolean direct =
+                    output.layout() == Layout.TILED || output.elements().isPlain();
+            Tensor target = direct ? output : Tensor.zeros(output.dtype(), output.shape());
+            written.add(target);
+            if (!direct) {
+                copies.add(() -> output.elements().fill(target::bits));
+            }
+        }
+        Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, written));
+        Result clean = new Result(fusion, outputs, List.of());
+        return () -> {
+            List<Finding> findings = launches.get();
+            copies.forEach(Runnable::run);
+            return findings.isEmpty() ? clean : new Result(fusion, clean.outputs(), findings);
+        };
+    }
 
-@Override
+    @Override
     public Program program(Signature signature) {
         return entries.get(signature).program();
     }
@@ -96,12 +103,19 @@ return findings.isEmpty() ? clean : new Result(fusion, clean.outputs(), findings
                         output.name(), output.dtype(), Arrays.toString(shape), given);
             }
             if (given.layout() != output.layout()) {
-throw Diagnostic.Code.LAYOUT.error("the output `%s` was given %s; Signature.allocate makes one that fits", output, given);
-}
-if (given.size() > 0 && given.elements().strides().filter(strides -> !strides.keepsElementsApart(shape)).isPresent()) {
-throw Diagnostic.Code.INPUT.error("the output `%s` has the strides %s, at which its elements may overlap", output.name(), Arrays.toString(given.strides()));
-}
-if (!arrays.add(given.array()) && given.size() > 0) {
+                throw Diagnostic.Code.LAYOUT.error(
+                        "the output `%s` was given %s; Signature.allocate makes one that fits", output, given);
+            }
+            if (given.size() > 0
+                    && given.elements()
+                            .strides()
+                            .filter(strides -> !strides.keepsElementsApart(shape))
+                            .isPresent()) {
+                throw Diagnostic.Code.INPUT.error(
+                        "the output `%s` has the strides %s, at which its elements may overlap",
+                        output.name(), Arrays.toString(given.strides()));
+            }
+            if (!arrays.add(given.array()) && given.size() > 0) {
                 throw Diagnostic.Code.INPUT.error(
                         "the output `%s` shares its array with another argument; give it one of its own",
                         output.name());

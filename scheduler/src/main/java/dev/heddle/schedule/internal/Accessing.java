@@ -1,19 +1,20 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
 import dev.heddle.ir.Formula;
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.heddle.ir.Literal;
 import dev.heddle.ir.Operand;
-import dev.heddle.ir.internal.Operation;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Where a stage reads its operands: for each kind of operation, the access map from the stage's roots. */
 record Accessing(Fusion fusion) {
     /** The computation of any tensor but a sibling and a cast to {@code bfp8}. */
@@ -22,22 +23,37 @@ record Accessing(Fusion fusion) {
             case Operation.Input _ -> new Computation.Input(tensor);
             case Operation.Apply apply ->
                 new Computation.Apply(
-                        apply.operator() == Pointwise.COPY ? Elementary.Move.OTHER : new Elementary.Point(apply.operator()),
-                        IntStream.range(0, apply.operands().size()).mapToObj(i -> source(apply.operands().get(i), apply.typeOf(i), roots)).toList());
+                        apply.operator() == Pointwise.COPY
+                                ? Elementary.Move.OTHER
+                                : new Elementary.Point(apply.operator()),
+                        IntStream.range(0, apply.operands().size())
+                                .mapToObj(i -> source(apply.operands().get(i), apply.typeOf(i), roots))
+                                .toList());
             case Operation.Cast(Operand operand, DType from) ->
                 from == DType.BFP8
                         ? new Computation.Apply(Elementary.Packing.DECODE, whole((TensorView) operand, roots))
                         : new Computation.Apply(new Elementary.Convert(), List.of(source(operand, from, roots)));
-            case Operation.Inline inline -> new Computation.Apply(new Elementary.Inline(inline.assembly()), reads(inline.operands(), roots));
+            case Operation.Inline inline ->
+                new Computation.Apply(new Elementary.Inline(inline.assembly()), reads(inline.operands(), roots));
             case Operation.Full(Operand value) -> move(source(value, tensor.dtype(), roots));
-            case Operation.Iota _ -> new Computation.Apply(new Elementary.Convert(), List.of(new Source.Coordinate(roots.getFirst())));
+            case Operation.Iota _ ->
+                new Computation.Apply(new Elementary.Convert(), List.of(new Source.Coordinate(roots.getFirst())));
             case Operation.Reduce reduce ->
-                reduction(new Reducer.Plain(reduce.reduction(), tensor.dtype().computeType()), List.of(reduce.operand()), reduce.axes(), roots);
+                reduction(
+                        new Reducer.Plain(reduce.reduction(), tensor.dtype().computeType()),
+                        List.of(reduce.operand()),
+                        reduce.axes(),
+                        roots);
             case Operation.Combine combine ->
-                reduction(new Reducer.Custom(combine.combiner(), combine.identities()), combine.operands(), combine.axes(), roots);
+                reduction(
+                        new Reducer.Custom(combine.combiner(), combine.identities()),
+                        combine.operands(),
+                        combine.axes(),
+                        roots);
             case Operation.Search search ->
                 new Computation.Reduce(
-                        new Reducer.Search(search.largest(), search.operand().dtype().computeType()),
+                        new Reducer.Search(
+                                search.largest(), search.operand().dtype().computeType()),
                         List.of(read(search.operand(), roots), new Source.Coordinate(roots.get(search.axis()))),
                         false,
                         false);
@@ -47,13 +63,19 @@ record Accessing(Fusion fusion) {
             case Operation.View view ->
                 new Computation.Apply(
                         view.isPermute() ? Elementary.Move.PERMUTE : Elementary.Move.OTHER,
-                        List.of(read(view.operand(), view.resultAxes().stream().map(roots::get).toList())));
+                        List.of(read(
+                                view.operand(),
+                                view.resultAxes().stream().map(roots::get).toList())));
             case Operation.Reshape(TensorView operand) ->
-                move(read(operand, Reshapes.at(operand.shape().stream().map(fusion::canonical).toList(), roots)));
+                move(read(
+                        operand,
+                        Reshapes.at(
+                                operand.shape().stream().map(fusion::canonical).toList(), roots)));
             case Operation.Slice slice -> slice(slice, roots);
             case Operation.Unjoin(TensorView operand, int half) -> {
                 Axis last = new Axis.Strided(Axis.First.UNIT, Index.of(half), Index.ONE, Index.of(2));
-                yield new Computation.Apply(Elementary.Move.UNJOIN, List.of(read(operand, spliced(roots, roots.size(), 0, last))));
+                yield new Computation.Apply(
+                        Elementary.Move.UNJOIN, List.of(read(operand, spliced(roots, roots.size(), 0, last))));
             }
             case Operation.Pad(TensorView operand, int axis, Extent before, Operand value) -> {
                 List<Source> operands = new ArrayList<>(arm(operand, axis, fusion.canonical(before), roots));
@@ -71,7 +93,9 @@ record Accessing(Fusion fusion) {
     }
 
     private Computation reduction(Reducer combiner, List<TensorView> operands, List<Integer> axes, List<Axis> roots) {
-        return axes.isEmpty() ? new Computation.Copy(reads(operands, roots)) : new Computation.Reduce(combiner, reads(operands, roots), false, false);
+        return axes.isEmpty()
+                ? new Computation.Copy(reads(operands, roots))
+                : new Computation.Reduce(combiner, reads(operands, roots), false, false);
     }
 
     /** The roots are {@code [batch..., M, N, K]}. */
@@ -85,19 +109,31 @@ record Accessing(Fusion fusion) {
         ofA.addAll(List.of(row, depth));
         ofB.addAll(matmul.transposeB() ? List.of(column, depth) : List.of(depth, column));
         return new Computation.Reduce(
-                new Reducer.Plain(Reduction.SUM, matmul.a().dtype().computeType()), List.of(read(matmul.a(), ofA), read(matmul.b(), ofB)), true, false);
+                new Reducer.Plain(Reduction.SUM, matmul.a().dtype().computeType()),
+                List.of(read(matmul.a(), ofA), read(matmul.b(), ofB)),
+                true,
+                false);
     }
 
     private Computation scan(Operation.Scan scan, List<Axis> roots) {
         List<Source> operands = new ArrayList<>(reads(scan.operands(), roots));
         scan.combiner().ifPresent(_ -> operands.add(new Source.Constant(DType.BOOL, 1)));
-        Reducer sum = new Reducer.Plain(Reduction.SUM, scan.operands().getFirst().dtype().computeType());
-        return new Computation.Scan(scan.combiner().<Reducer>map(Reducer.Flagged::new).orElse(sum), operands, roots.get(scan.axis()), scan.reverse());
+        Reducer sum = new Reducer.Plain(
+                Reduction.SUM, scan.operands().getFirst().dtype().computeType());
+        return new Computation.Scan(
+                scan.combiner().<Reducer>map(Reducer.Flagged::new).orElse(sum),
+                operands,
+                roots.get(scan.axis()),
+                scan.reverse());
     }
 
     private Computation slice(Operation.Slice slice, List<Axis> roots) {
         Axis root = roots.get(slice.axis());
-        var strided = new Axis.Strided(root, fusion.canonical(slice.start()), fusion.canonical(slice.step()), extent(slice.operand(), slice.axis()));
+        var strided = new Axis.Strided(
+                root,
+                fusion.canonical(slice.start()),
+                fusion.canonical(slice.step()),
+                extent(slice.operand(), slice.axis()));
         boolean whole = strided.equals(new Axis.Strided(root, Index.ZERO, Index.ONE, root.extent()));
         return move(read(slice.operand(), whole ? roots : spliced(roots, slice.axis(), 1, strided)));
     }
@@ -110,7 +146,9 @@ record Accessing(Fusion fusion) {
             start = start.plus(extent(operand, concat.axis()));
         }
         operands.remove(operands.size() - 2);
-        return operands.size() == 1 ? move(operands.getFirst()) : new Computation.Apply(Elementary.Choose.OTHER, operands);
+        return operands.size() == 1
+                ? move(operands.getFirst())
+                : new Computation.Apply(Elementary.Choose.OTHER, operands);
     }
 
     /** The condition and the read for an operand that fills part of an axis. */
@@ -121,10 +159,14 @@ record Accessing(Fusion fusion) {
 
     private Computation take(String name, Operation.Take take, List<Axis> roots) {
         int replaced = take.along() ? 1 : take.indices().rank();
-        Source.Read indices = read(take.indices(), take.along() ? roots : roots.subList(take.axis(), take.axis() + replaced));
+        Source.Read indices =
+                read(take.indices(), take.along() ? roots : roots.subList(take.axis(), take.axis() + replaced));
         Axis.Gathered axis = new Axis.Gathered(name, indices.at(), extent(take.operand(), take.axis()));
         return new Computation.Apply(
-                Elementary.Move.OTHER, List.of(new Source.Position(indices, axis), read(take.operand(), spliced(roots, take.axis(), replaced, axis))));
+                Elementary.Move.OTHER,
+                List.of(
+                        new Source.Position(indices, axis),
+                        read(take.operand(), spliced(roots, take.axis(), replaced, axis))));
     }
 
     private static List<Axis> spliced(List<Axis> axes, int position, int removed, Axis inserted) {
@@ -169,7 +211,8 @@ record Accessing(Fusion fusion) {
         for (int axis = 0; axis < tensor.rank(); axis++) {
             if (!absent.contains(axis)) {
                 Axis reader = axes.get(axes.size() - tensor.rank() + axis);
-                boolean broadcast = extent(tensor, axis).equals(Index.ONE) && !reader.extent().equals(Index.ONE);
+                boolean broadcast = extent(tensor, axis).equals(Index.ONE)
+                        && !reader.extent().equals(Index.ONE);
                 at.add(broadcast ? Axis.First.UNIT : reader);
             }
         }

@@ -22,9 +22,9 @@ public sealed interface Axis {
     record Borrowed(int number, Index extent) implements Axis {}
 
     /** Where a reader finds an element, by other means than splits and merges. It is never a loop. */
-sealed interface Indirect extends Axis {}
+    sealed interface Indirect extends Axis {}
 
-/** Stands where a reader always takes coordinate 0, as under a broadcast. */
+    /** Stands where a reader always takes coordinate 0, as under a broadcast. */
     record First(Index extent) implements Indirect {
         static final Axis UNIT = new First(Index.ONE);
     }
@@ -56,7 +56,7 @@ sealed interface Indirect extends Axis {}
     }
 
     /** Where a reshape reads: one digit of the coordinate along {@code whole}, in a mixed radix.  */
-record Digit(Axis whole, List<Index> radices, int place) implements Indirect {
+    record Digit(Axis whole, List<Index> radices, int place) implements Indirect {
         @Override
         public Index extent() {
             return radices.get(place);
@@ -64,15 +64,15 @@ record Digit(Axis whole, List<Index> radices, int place) implements Indirect {
     }
 
     /** Where a slice reads: at {@code start + step * whole}. */
-record Strided(Axis whole, Index start, Index step, Index extent) implements Indirect {}
+    record Strided(Axis whole, Index start, Index step, Index extent) implements Indirect {}
 
-/** The part of {@code whole} from {@code start} on that an operand of a pad or a concat fills. The reader may be outside it. */
-record Window(Axis whole, Index start, Index extent) implements Indirect {}
+    /** The part of {@code whole} from {@code start} on that an operand of a pad or a concat fills. The reader may be outside it. */
+    record Window(Axis whole, Index start, Index extent) implements Indirect {}
 
-/** Where a take reads: at the index that it found at these axes. */
-record Gathered(String take, List<Axis> at, Index extent) implements Indirect {}
+    /** Where a take reads: at the index that it found at these axes. */
+    record Gathered(String take, List<Axis> at, Index extent) implements Indirect {}
 
-static List<Axis> roots(List<Index> extents) {
+    static List<Axis> roots(List<Index> extents) {
         return IntStream.range(0, extents.size())
                 .<Axis>mapToObj(position -> new Root(position, extents.get(position)))
                 .toList();
@@ -95,9 +95,15 @@ static List<Axis> roots(List<Index> extents) {
             case Merged merged ->
                 new Merged(merged.outer().replace(replacements), merged.inner().replace(replacements));
             case Digit digit -> new Digit(digit.whole().replace(replacements), digit.radices(), digit.place());
-case Strided(Axis whole, Index start, Index step, Index extent) -> new Strided(whole.replace(replacements), start, step, extent);
-case Window(Axis whole, Index start, Index extent) -> new Window(whole.replace(replacements), start, extent);
-case Gathered(String take, List<Axis> at, Index extent) -> new Gathered(take, at.stream().map(axis -> axis.replace(replacements)).toList(), extent);
+            case Strided(Axis whole, Index start, Index step, Index extent) ->
+                new Strided(whole.replace(replacements), start, step, extent);
+            case Window(Axis whole, Index start, Index extent) ->
+                new Window(whole.replace(replacements), start, extent);
+            case Gathered(String take, List<Axis> at, Index extent) ->
+                new Gathered(
+                        take,
+                        at.stream().map(axis -> axis.replace(replacements)).toList(),
+                        extent);
         };
     }
 
@@ -108,9 +114,9 @@ case Gathered(String take, List<Axis> at, Index extent) -> new Gathered(take, at
             case Piece piece -> List.of(piece.split().whole());
             case Merged merged -> List.of(merged.outer(), merged.inner());
             case Digit digit -> List.of(digit.whole());
-case Strided strided -> List.of(strided.whole());
-case Window window -> List.of(window.whole());
-case Gathered gathered -> gathered.at();
+            case Strided strided -> List.of(strided.whole());
+            case Window window -> List.of(window.whole());
+            case Gathered gathered -> gathered.at();
         };
     }
 

@@ -65,7 +65,8 @@ final class Bindings {
         }
         IntStream.range(0, stage.loops().size())
                 .filter(position -> corresponds(stage.loops().get(position).axis(), axis))
-.filter(position -> !(dimension.isBlock() && stage.scans(stage.loops().get(position))))
+                .filter(position ->
+                        !(dimension.isBlock() && stage.scans(stage.loops().get(position))))
                 .findFirst()
                 .ifPresent(position -> parallelize(stages, stage, position, dimension));
     }

@@ -1,10 +1,9 @@
 package dev.heddle.schedule.internal;
 
-import java.util.Map;
 import dev.heddle.ir.Diagnostic.Code;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 
 /** The primitives that put a copy after or before a stage. */
@@ -34,13 +33,16 @@ final class Caches {
         for (String consumer : consumers) {
             StageState reader = stages.get(consumer);
             stages.put(reader.computing(reader.computation()
-                    .withReads(read -> read.producer().equals(stage.name()) ? new Source.Read(name, read.at(), read.part()) : read)));
+                    .withReads(read -> read.producer().equals(stage.name())
+                            ? new Source.Read(name, read.at(), read.part())
+                            : read)));
         }
     }
 
     /** The copy stays in the loops that the stage shares, up to its first reduction axis. */
     static void before(Stages stages, StageState stage, String name) {
-        int outside = (int) stage.loops().stream().limit(stage.shared())
+        int outside = (int) stage.loops().stream()
+                .limit(stage.shared())
                 .takeWhile(loop -> !stage.reduces(loop))
                 .count();
         List<Loop> loops = new ArrayList<>(stage.loops().subList(0, outside));
@@ -66,6 +68,8 @@ final class Caches {
                 Domain.of(own),
                 stage.outputs(),
                 loops,
-                stage.marks().unplaced().sharing(outside, outside > 0 && stage.marks().placed())));
+                stage.marks()
+                        .unplaced()
+                        .sharing(outside, outside > 0 && stage.marks().placed())));
     }
 }

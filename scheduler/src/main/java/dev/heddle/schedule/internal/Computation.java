@@ -1,8 +1,9 @@
 package dev.heddle.schedule.internal;
 
-import java.util.List;
 import dev.heddle.ir.TensorView;
+import java.util.List;
 import java.util.function.UnaryOperator;
+
 /** How a stage gets its values. */
 public sealed interface Computation {
     record Input(TensorView parameter) implements Computation {
@@ -23,7 +24,8 @@ public sealed interface Computation {
      * @param operands one for each of the combiner's values or, if {@code ofProducts}, the two factors
      * @param isPartial whether rFactor made it, so that it keeps all the combiner's values for another to finish
      */
-    record Reduce(Reducer combiner, List<Source> operands, boolean ofProducts, boolean isPartial) implements Computation {}
+    record Reduce(Reducer combiner, List<Source> operands, boolean ofProducts, boolean isPartial)
+            implements Computation {}
 
     /** An inclusive scan along one of the stage's roots, with one operand for each of the combiner's values. */
     record Scan(Reducer combiner, List<Source> operands, Axis axis, boolean reverse) implements Computation {}

@@ -1,17 +1,17 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.BlockedLayout;
+import dev.heddle.schedule.ParallelType;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /**
  * Carries out a blocked layout as splits and merges. Along each axis it takes the innermost loop, which is the tile,
@@ -41,7 +41,8 @@ final class Distribution {
 
     static StageState of(Stages stages, StageState stage, BlockedLayout layout) {
         Distribution distribution = new Distribution(stages, stage);
-        List<Loop> rest = new ArrayList<>(stage.loops().subList(stage.shared(), stage.loops().size()));
+        List<Loop> rest = new ArrayList<>(
+                stage.loops().subList(stage.shared(), stage.loops().size()));
         for (int axis = 0; axis < layout.order().size(); axis++) {
             Loop tile = tile(stage, axis);
             rest.remove(tile);
@@ -60,7 +61,10 @@ final class Distribution {
         List<Axis> own = stage.domain().own();
         return stage.loops().stream()
                 .skip(stage.shared())
-                .filter(loop -> loop.axis().lineage(own).filter(part -> own.contains(part) || part.sources().isEmpty()).allMatch(own.get(axis)::equals))
+                .filter(loop -> loop.axis()
+                        .lineage(own)
+                        .filter(part -> own.contains(part) || part.sources().isEmpty())
+                        .allMatch(own.get(axis)::equals))
                 .reduce((_, inner) -> inner)
                 .filter(loop -> !loop.binding().isParallel())
                 .orElseThrow(() -> Code.LAYOUT.error(
@@ -71,7 +75,9 @@ final class Distribution {
 
     private void cut(Axis whole, int axis, BlockedLayout layout) {
         int blocks = layout.ctasPerCga().get(axis);
-        long pieces = BigInteger.valueOf(blocks).gcd(BigInteger.valueOf(layout.ctaSplitNum().get(axis))).longValue();
+        long pieces = BigInteger.valueOf(blocks)
+                .gcd(BigInteger.valueOf(layout.ctaSplitNum().get(axis)))
+                .longValue();
         pieces = divides(whole, pieces) ? whole.extent().constant() : pieces;
         Axis.Split split = new Axis.Split(whole, pieces, false);
         if (blocks > 1) {
@@ -103,7 +109,9 @@ final class Distribution {
     }
 
     private static boolean divides(Axis axis, long count) {
-        return axis.extent().isConstant() && axis.extent().constant() > 0 && count % axis.extent().constant() == 0;
+        return axis.extent().isConstant()
+                && axis.extent().constant() > 0
+                && count % axis.extent().constant() == 0;
     }
 
     private Axis repeated(Axis axis, long extent) {
@@ -125,7 +133,8 @@ final class Distribution {
         List<Loop> loops = new ArrayList<>();
         merged(slowestFirst(Level.BLOCK, layout.ctaOrder()), ParallelType.BIDx).ifPresent(loops::add);
         slowestFirst(Level.REPETITION, order).map(stages::newLoop).forEach(loops::add);
-        merged(Stream.concat(slowestFirst(Level.WARP, order), slowestFirst(Level.LANE, order)), ParallelType.TIDx).ifPresent(loops::add);
+        merged(Stream.concat(slowestFirst(Level.WARP, order), slowestFirst(Level.LANE, order)), ParallelType.TIDx)
+                .ifPresent(loops::add);
         slowestFirst(Level.REGISTER, order).map(stages::newLoop).forEach(loops::add);
         if (loops.getLast().binding() == ParallelType.Serial) {
             loops.add(loops.removeLast().bound(ParallelType.Vectorize));
@@ -134,7 +143,9 @@ final class Distribution {
     }
 
     private Stream<Axis> slowestFirst(Level level, List<Integer> order) {
-        return order.reversed().stream().flatMap(axis -> Stream.ofNullable(digits.getOrDefault(level, Map.of()).get(axis)));
+        return order.reversed().stream()
+                .flatMap(axis ->
+                        Stream.ofNullable(digits.getOrDefault(level, Map.of()).get(axis)));
     }
 
     private Optional<Loop> merged(Stream<Axis> axes, ParallelType binding) {

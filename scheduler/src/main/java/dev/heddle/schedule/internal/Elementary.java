@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.internal.Assembly;
 import dev.heddle.ir.DType;
-import java.util.Locale;
 import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Assembly;
+import java.util.Locale;
+
 /** What makes one element from one element of each operand. */
 public sealed interface Elementary {
     record Point(Pointwise operator) implements Elementary {}

@@ -1,6 +1,5 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.Stream;
 import dev.heddle.ir.Diagnostic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Folds unnamed pointwise stages into their consumers, once for each place that they are read at. */
 public final class Folding {
@@ -34,13 +34,15 @@ public final class Folding {
     }
 
     private Task fold(StageState stage) {
-List<Source> operands = stage.computation().operands();
-operands.forEach(this::compute);
-List<Integer> results = stage.computation() instanceof Computation.Apply ? List.of(apply(stage, operands)) : positions(operands);
-return new Task(stage, List.copyOf(body), results);
-}
+        List<Source> operands = stage.computation().operands();
+        operands.forEach(this::compute);
+        List<Integer> results = stage.computation() instanceof Computation.Apply
+                ? List.of(apply(stage, operands))
+                : positions(operands);
+        return new Task(stage, List.copyOf(body), results);
+    }
 
-/** Depth first on a stack of its own, since chains can be thousands of operations long. */
+    /** Depth first on a stack of its own, since chains can be thousands of operations long. */
     private void compute(Source wanted) {
         Deque<Source> pending = new ArrayDeque<>(List.of(wanted));
         while (!pending.isEmpty()) {
@@ -51,23 +53,30 @@ return new Task(stage, List.copyOf(body), results);
                     && stages.get(read.producer()).isFolded()) {
                 StageState folded = stages.get(read.producer());
                 List<Source> operands = operandsAt(folded, read);
-if (isReady(operands, pending)) { computed.put(source, apply(folded, operands)); }
-} else {
-List<Source> operands = source instanceof Source.Position position ? List.of(position.indices()) : List.of();
-if (isReady(operands, pending)) { computed.put(source, add(new Task.Fetch(source, positions(operands)))); }
-}
-}
-}
+                if (isReady(operands, pending)) {
+                    computed.put(source, apply(folded, operands));
+                }
+            } else {
+                List<Source> operands =
+                        source instanceof Source.Position position ? List.of(position.indices()) : List.of();
+                if (isReady(operands, pending)) {
+                    computed.put(source, add(new Task.Fetch(source, positions(operands))));
+                }
+            }
+        }
+    }
 
-/** Whether all are computed. If not, they come next, in order. */
-private boolean isReady(List<Source> operands, Deque<Source> pending) {
-boolean ready = computed.keySet().containsAll(operands);
-if (!ready) { operands.reversed().forEach(pending::push); }
-return ready;
-}
+    /** Whether all are computed. If not, they come next, in order. */
+    private boolean isReady(List<Source> operands, Deque<Source> pending) {
+        boolean ready = computed.keySet().containsAll(operands);
+        if (!ready) {
+            operands.reversed().forEach(pending::push);
+        }
+        return ready;
+    }
 
-private static List<Source> operandsAt(StageState folded, Source.Read read) {
-List<Axis> at = read.at();
+    private static List<Source> operandsAt(StageState folded, Source.Read read) {
+        List<Axis> at = read.at();
         Map<Axis, Axis> place = new HashMap<>();
         for (int axis = 0; axis < at.size(); axis++) {
             if (at.get(axis).lineage(List.of()).skip(MAX_LINEAGE).findAny().isPresent()) {
@@ -78,26 +87,38 @@ List<Axis> at = read.at();
             place.put(folded.domain().own().get(axis), at.get(axis));
         }
         List<Source> operands = folded.computation().operands();
-return (folded.computation() instanceof Computation.Copy ? Stream.of(operands.get(read.part())) : operands.stream()).map(source -> source.replace(place)).toList();
-}
+        return (folded.computation() instanceof Computation.Copy
+                        ? Stream.of(operands.get(read.part()))
+                        : operands.stream())
+                .map(source -> source.replace(place))
+                .toList();
+    }
 
-private List<Integer> positions(List<Source> operands) {
+    private List<Integer> positions(List<Source> operands) {
         return operands.stream()
                 .map(operand -> Objects.requireNonNull(computed.get(operand)))
                 .toList();
     }
 
     /** Adds the steps that make one of the stage's values from these operands, and gives the position of the last. */
-private int apply(StageState stage, List<Source> operands) {
-List<Integer> positions = positions(operands);
-if (!(stage.computation() instanceof Computation.Apply(Elementary function, List<Source> _))) { return positions.getFirst(); }
-if (!(function instanceof Elementary.Choose)) { return add(new Task.Apply(stage, function, positions)); }
-int rest = positions.getLast();
-for (int condition = positions.size() - 3; condition >= 0; condition -= 2) {
-rest = add(new Task.Apply(stage, function, List.of(positions.get(condition), positions.get(condition + 1), rest)));
-}
-return rest;
-}
+    private int apply(StageState stage, List<Source> operands) {
+        List<Integer> positions = positions(operands);
+        if (!(stage.computation() instanceof Computation.Apply(Elementary function, List<Source> _))) {
+            return positions.getFirst();
+        }
+        if (!(function instanceof Elementary.Choose)) {
+            return add(new Task.Apply(stage, function, positions));
+        }
+        int rest = positions.getLast();
+        for (int condition = positions.size() - 3; condition >= 0; condition -= 2) {
+            rest = add(new Task.Apply(
+                    stage, function, List.of(positions.get(condition), positions.get(condition + 1), rest)));
+        }
+        return rest;
+    }
 
-private int add(Task.Step step) { body.add(step); return body.size() - 1; }
+    private int add(Task.Step step) {
+        body.add(step);
+        return body.size() - 1;
+    }
 }

@@ -1,17 +1,18 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.internal.Bfp8;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Reduction;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Bfp8;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Operation;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.Operation;
-import dev.heddle.ir.Reduction;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.heddle.ir.TensorView;
+
 /** Gives each tensor of a fusion a stage with a serial loop nest of its own. */
 public final class InitialStages {
     /** A {@code bfp8} element is its own byte and its block's exponent. */
@@ -48,7 +49,12 @@ public final class InitialStages {
         Computation computation = tensor.dtype() == DType.BFP8 && tensor.operation() instanceof Operation.Cast cast
                 ? pack(tensor.name(), (TensorView) cast.operand(), domain.roots())
                 : accessing.computation(tensor, domain.roots());
-        add(tensor.name(), types(tensor), computation, domain, computation instanceof Computation.Input ? Map.of() : outputAt(0, tensor));
+        add(
+                tensor.name(),
+                types(tensor),
+                computation,
+                domain,
+                computation instanceof Computation.Input ? Map.of() : outputAt(0, tensor));
     }
 
     private void copyOut(TensorView input) {
@@ -63,11 +69,14 @@ public final class InitialStages {
         if (operand.dtype() == DType.BFP8) {
             return new Computation.Copy(value);
         }
-        Source exponent = helper(name + "_field", new Computation.Apply(Elementary.Packing.EXPONENT, value), Domain.of(roots));
+        Source exponent =
+                helper(name + "_field", new Computation.Apply(Elementary.Packing.EXPONENT, value), Domain.of(roots));
         if (!roots.isEmpty()) {
             Axis.Split blocks = new Axis.Split(roots.getLast(), Bfp8.BLOCK, true);
-            List<Axis> own = Stream.concat(roots.stream().limit(roots.size() - 1L), Stream.of(blocks.outer())).toList();
-            var largest = new Computation.Reduce(new Reducer.Plain(Reduction.MAX, DType.I32), List.of(exponent), false, false);
+            List<Axis> own = Stream.concat(roots.stream().limit(roots.size() - 1L), Stream.of(blocks.outer()))
+                    .toList();
+            var largest = new Computation.Reduce(
+                    new Reducer.Plain(Reduction.MAX, DType.I32), List.of(exponent), false, false);
             exponent = helper(name + "_exponent", largest, new Domain(roots, own, List.of(blocks.inner())));
         }
         var encoded = new Computation.Apply(Elementary.Packing.ENCODE, List.of(value.getFirst(), exponent));
@@ -76,13 +85,18 @@ public final class InitialStages {
 
     private Source helper(String wanted, Computation computation, Domain domain) {
         String name = Names.claim(wanted, taken);
-        List<Loop> loops = Stream.concat(domain.own().stream(), domain.reduced().stream()).map(stages::newLoop).toList();
+        List<Loop> loops = Stream.concat(domain.own().stream(), domain.reduced().stream())
+                .map(stages::newLoop)
+                .toList();
         stages.put(new StageState(name, List.of(DType.I32), computation, domain, Map.of(), loops, Marks.NONE));
         return new Source.Read(name, domain.own(), 0);
     }
 
-    private void add(String name, List<DType> types, Computation computation, Domain domain, Map<Integer, TensorView> written) {
-        List<Loop> loops = computation instanceof Computation.Input ? List.of() : domain.roots().stream().map(stages::newLoop).toList();
+    private void add(
+            String name, List<DType> types, Computation computation, Domain domain, Map<Integer, TensorView> written) {
+        List<Loop> loops = computation instanceof Computation.Input
+                ? List.of()
+                : domain.roots().stream().map(stages::newLoop).toList();
         stages.put(new StageState(name, types, computation, domain, written, loops, Marks.NONE));
     }
 

@@ -1,12 +1,12 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.schedule.BlockedLayout;
-import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.Memory;
-import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.internal.Positions;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.Positions;
+import dev.heddle.schedule.BlockedLayout;
+import dev.heddle.schedule.Memory;
+import dev.heddle.schedule.ParallelType;
+import java.util.Optional;
 
 /** The distribute and swizzle primitives: each gives a stage a layout, and carries it on through rearrangements. */
 final class LayoutInference {
@@ -15,18 +15,22 @@ final class LayoutInference {
     static void distribute(Stages stages, StageState stage, BlockedLayout layout) {
         int rank = stage.domain().own().size();
         if (layout.order().size() != rank) {
-            throw Code.LAYOUT.error("the layout has %d axes, but `%s` has %d that it does not reduce", layout.order().size(), stage, rank);
+            throw Code.LAYOUT.error(
+                    "the layout has %d axes, but `%s` has %d that it does not reduce",
+                    layout.order().size(), stage, rank);
         }
         Optional<BlockedLayout> earlier = stage.marks().layouts().blocked();
         requireSame(stage, earlier, layout);
-        boolean inPlace = earlier.isPresent() && stage.boundTo(ParallelType.TIDx).isPresent();
+        boolean inPlace =
+                earlier.isPresent() && stage.boundTo(ParallelType.TIDx).isPresent();
         StageState distributed = inPlace ? stage : Distribution.of(stages, stage, layout);
         stages.put(distributed.marked(marks -> marks.laidOut(layouts -> layouts.with(layout))));
         infer(stages);
     }
 
     static void swizzle(Stages stages, StageState stage, Swizzle given) {
-        Swizzle layout = given.inOrder(Positions.permutation(given.order(), stage.domain().own().size(), "`" + stage.name() + "`"));
+        Swizzle layout = given.inOrder(
+                Positions.permutation(given.order(), stage.domain().own().size(), "`" + stage.name() + "`"));
         requireSame(stage, stage.marks().layouts().swizzle(), layout);
         stages.put(stage.marked(marks -> marks.laidOut(layouts -> layouts.with(layout, true))));
         requireShared(stages.get(stage.name()));
@@ -34,7 +38,8 @@ final class LayoutInference {
     }
 
     static void requireShared(StageState stage) {
-        Memory memory = stage.isOutput() ? Memory.GLOBAL : stage.marks().memory().orElse(Memory.SHARED);
+        Memory memory =
+                stage.isOutput() ? Memory.GLOBAL : stage.marks().memory().orElse(Memory.SHARED);
         if (stage.marks().layouts().demandsShared() && memory != Memory.SHARED) {
             throw Code.LAYOUT.error(
                     "a swizzle is a layout of shared memory, but `%s` is in %s; use %s%s.storeIn(shared)",
@@ -44,11 +49,16 @@ final class LayoutInference {
 
     private static void infer(Stages stages) {
         for (StageState stage : stages.all()) {
-            Rearrangement.of(stage).ifPresent(rearrangement -> stage.computation().reads().forEach(read -> {
-                Layouts operand = stages.get(read.producer()).marks().layouts();
-                operand.blocked().ifPresent(layout -> adopt(stages, stages.get(stage.name()), rearrangement.result(layout, stage.name())));
-                operand.swizzle().ifPresent(layout -> adopt(stages, stages.get(stage.name()), rearrangement.result(layout)));
-            }));
+            Rearrangement.of(stage)
+                    .ifPresent(rearrangement -> stage.computation().reads().forEach(read -> {
+                        Layouts operand = stages.get(read.producer()).marks().layouts();
+                        operand.blocked()
+                                .ifPresent(layout -> adopt(
+                                        stages, stages.get(stage.name()), rearrangement.result(layout, stage.name())));
+                        operand.swizzle()
+                                .ifPresent(layout ->
+                                        adopt(stages, stages.get(stage.name()), rearrangement.result(layout)));
+                    }));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.heddle.schedule.internal;
 
 import dev.heddle.schedule.BlockedLayout;
 import java.util.Optional;
+
 /**
  * The layouts that a stage was given or that follow from its operand's.
  *

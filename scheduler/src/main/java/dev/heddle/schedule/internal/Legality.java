@@ -1,7 +1,5 @@
 package dev.heddle.schedule.internal;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import java.util.List;
@@ -10,13 +8,17 @@ import java.util.List;
 final class Legality {
     private Legality() {}
 
-    static void check(Stages stages) { stages.all().forEach(Bindings::requireEachDimensionOnce);
-stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::of); checkPlacements(stages); }
+    static void check(Stages stages) {
+        stages.all().forEach(Bindings::requireEachDimensionOnce);
+        stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::of);
+        checkPlacements(stages);
+    }
 
-/** A step that places nothing can still upset an earlier placement, by naming a folded stage or adding a copy. */
-static void checkAfter(Step step, Stages stages) { stages.all().forEach(Bindings::requireEachDimensionOnce);
-stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::requireMendable);
-try {
+    /** A step that places nothing can still upset an earlier placement, by naming a folded stage or adding a copy. */
+    static void checkAfter(Step step, Stages stages) {
+        stages.all().forEach(Bindings::requireEachDimensionOnce);
+        stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::requireMendable);
+        try {
             checkPlacements(stages);
         } catch (HeddleException refusal) {
             throw refusal.diagnostic().code() == Code.SCHEDULE
@@ -27,8 +29,7 @@ try {
         }
     }
 
-    
-private static void checkPlacements(Stages stages) {
+    private static void checkPlacements(Stages stages) {
         if (stages.all().stream().anyMatch(stage -> stage.shared() > 0)) {
             List<Task> tasks = Folding.tasks(stages);
             for (Task task : tasks) {
@@ -42,7 +43,7 @@ private static void checkPlacements(Stages stages) {
     private static void requireAvailable(StageState producer, StageState reader, Source.Read read) {
         Alignment alignment = new Alignment(producer, read);
 
-for (int position = 0; position < producer.commonDepth(reader); position++) {
+        for (int position = 0; position < producer.commonDepth(reader); position++) {
             Loop loop = producer.loops().get(position);
             if (producer.reduces(loop)) {
                 throw Code.SCHEDULE.error(

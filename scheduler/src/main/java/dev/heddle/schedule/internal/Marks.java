@@ -3,6 +3,7 @@ package dev.heddle.schedule.internal;
 import dev.heddle.schedule.Memory;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+
 /**
  * What statements have settled about a stage, other than its loops.
  *

@@ -19,8 +19,9 @@ public final class NestPrinter {
                 around.body().forEach(inner -> print(inner, indent + "  ", text));
             }
             case Nest.Innermost(Task task) -> {
-                Object function =
-                        task.stage().isScan() ? "scan " + task.stage().combiner() : task.stage().isReduction() ? task.stage().combiner() : "f";
+                Object function = task.stage().isScan()
+                        ? "scan " + task.stage().combiner()
+                        : task.stage().isReduction() ? task.stage().combiner() : "f";
                 String operands = task.reads().stream()
                         .map(Source.Read::producer)
                         .distinct()

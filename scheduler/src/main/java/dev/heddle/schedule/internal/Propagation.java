@@ -39,7 +39,7 @@ final class Propagation {
             stage = replay(stage, loop.axis(), made);
         }
         StageState ordered = inOrderOf(made, stage);
-stages.put(ScanLoops.allows(ordered) ? ordered : stage);
+        stages.put(ScanLoops.allows(ordered) ? ordered : stage);
     }
 
     /** Makes the counterpart of {@code axis} or, where that cannot be, those of the axes that it was made from. */
@@ -68,7 +68,9 @@ stages.put(ScanLoops.allows(ordered) ? ordered : stage);
                     .flatMap(loop -> loop.axis().lineage(List.of()))
                     .toList();
             boolean keepsShared = replayed.commonDepth(stage) >= stage.shared();
-            return keepsShared && present.containsAll(made) && ScanLoops.allows(replayed) ? Optional.of(replayed) : Optional.empty();
+            return keepsShared && present.containsAll(made) && ScanLoops.allows(replayed)
+                    ? Optional.of(replayed)
+                    : Optional.empty();
         } catch (HeddleException _) {
             return Optional.empty();
         }

@@ -1,11 +1,10 @@
 package dev.heddle.schedule.internal;
 
-import java.util.Map;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Positions;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

@@ -1,12 +1,12 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.schedule.BlockedLayout;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /** How the layout of a permute, a join or an unjoin follows from its operand's, so that no element changes threads. */
 sealed interface Rearrangement {
@@ -24,19 +24,28 @@ sealed interface Rearrangement {
         }
         List<Axis> own = stage.domain().own();
         Elementary function = apply.function();
-        int operandRank = own.size() + (function == Elementary.Move.UNJOIN ? 1 : function == Elementary.Choose.JOIN ? -1 : 0);
+        int operandRank =
+                own.size() + (function == Elementary.Move.UNJOIN ? 1 : function == Elementary.Choose.JOIN ? -1 : 0);
         if (apply.reads().stream().anyMatch(read -> read.at().size() != operandRank)) {
             return Optional.empty();
         }
         if (function == Elementary.Move.PERMUTE) {
-            return Optional.of(new Permute(apply.reads().getFirst().at().stream().map(own::indexOf).toList()));
+            return Optional.of(new Permute(
+                    apply.reads().getFirst().at().stream().map(own::indexOf).toList()));
         }
-        return Optional.ofNullable(function == Elementary.Move.UNJOIN ? new Unjoin() : function == Elementary.Choose.JOIN ? new Join() : null);
+        return Optional.ofNullable(
+                function == Elementary.Move.UNJOIN
+                        ? new Unjoin()
+                        : function == Elementary.Choose.JOIN ? new Join() : null);
     }
 
     default BlockedLayout result(BlockedLayout operand, String name) {
         if (this instanceof Unjoin
-                && !Stream.of(operand.sizePerThread(), operand.threadsPerWarp(), operand.warpsPerCta(), operand.ctasPerCga())
+                && !Stream.of(
+                                operand.sizePerThread(),
+                                operand.threadsPerWarp(),
+                                operand.warpsPerCta(),
+                                operand.ctasPerCga())
                         .map(List::getLast)
                         .toList()
                         .equals(List.of(2, 1, 1, 1))) {
@@ -63,7 +72,9 @@ sealed interface Rearrangement {
     private List<Integer> perAxis(List<Integer> counts, int ofJoined) {
         return switch (this) {
             case Permute(List<Integer> targets) ->
-                IntStream.range(0, targets.size()).mapToObj(axis -> counts.get(targets.indexOf(axis))).toList();
+                IntStream.range(0, targets.size())
+                        .mapToObj(axis -> counts.get(targets.indexOf(axis)))
+                        .toList();
             case Join _ -> Stream.concat(counts.stream(), Stream.of(ofJoined)).toList();
             case Unjoin _ -> counts.subList(0, counts.size() - 1);
         };
@@ -71,13 +82,15 @@ sealed interface Rearrangement {
 
     private List<Integer> order(List<Integer> order, boolean joinedFirst) {
         return switch (this) {
-            case Permute(List<Integer> targets) -> order.stream().map(targets::get).toList();
+            case Permute(List<Integer> targets) ->
+                order.stream().map(targets::get).toList();
             case Join _ -> {
                 List<Integer> longer = new ArrayList<>(order);
                 longer.add(joinedFirst ? 0 : order.size(), order.size());
                 yield List.copyOf(longer);
             }
-            case Unjoin _ -> order.stream().filter(axis -> axis != order.size() - 1).toList();
+            case Unjoin _ ->
+                order.stream().filter(axis -> axis != order.size() - 1).toList();
         };
     }
 }

@@ -1,11 +1,12 @@
 package dev.heddle.schedule.internal;
 
-import java.util.Collections;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
-import java.util.List;
 import dev.heddle.ir.Reduction;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.Stream;
+
 /** How a reduction or a scan merges two running results, each of one or more values. */
 public sealed interface Reducer {
     record Plain(Reduction reduction, DType type) implements Reducer {
@@ -42,9 +43,11 @@ public sealed interface Reducer {
         return switch (this) {
             case Plain plain -> List.of(plain.type());
             case Search search -> List.of(search.type(), DType.I64);
-            case Custom custom -> custom.combiner().resultTypes().stream().map(DType::computeType).toList();
+            case Custom custom ->
+                custom.combiner().resultTypes().stream().map(DType::computeType).toList();
             case Flagged(Combiner combiner) ->
-                Stream.concat(combiner.resultTypes().stream().map(DType::computeType), Stream.of(DType.BOOL)).toList();
+                Stream.concat(combiner.resultTypes().stream().map(DType::computeType), Stream.of(DType.BOOL))
+                        .toList();
         };
     }
 

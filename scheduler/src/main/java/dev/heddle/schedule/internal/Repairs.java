@@ -35,8 +35,13 @@ final class Repairs {
                                 stages.consumers().getOrDefault(stage.name(), Set.of()).stream()
                                         .map(consumer -> List.of(stage.name(), consumer)))
                         .map(ends -> new Step.Place(ends.getFirst(), ends.getLast(), IntExpr.of(-1), true));
-            case Step.Distribute _, Step.Swizzling _, Step.CacheAfter _, Step.CacheBefore _, Step.StoreIn _, Step.Propagate _, Step.ParallelizeAllLike _ ->
-                Stream.empty();
+            case Step.Distribute _,
+                    Step.Swizzling _,
+                    Step.CacheAfter _,
+                    Step.CacheBefore _,
+                    Step.StoreIn _,
+                    Step.Propagate _,
+                    Step.ParallelizeAllLike _ -> Stream.empty();
         };
     }
 }

@@ -2,9 +2,10 @@ package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+
 /** An operand of a stage. */
 public sealed interface Source {
     /**
@@ -31,7 +32,9 @@ public sealed interface Source {
 
     /** All the values of one element. */
     static List<Source> whole(String producer, List<Axis> at, int parts) {
-        return IntStream.range(0, parts).<Source>mapToObj(part -> new Read(producer, at, part)).toList();
+        return IntStream.range(0, parts)
+                .<Source>mapToObj(part -> new Read(producer, at, part))
+                .toList();
     }
 
     default List<Axis> axes() {
@@ -52,7 +55,8 @@ public sealed interface Source {
             case Constant _, Size _ -> this;
             case Coordinate _ -> new Coordinate(moved.getFirst());
             case Within _ -> new Within((Axis.Window) moved.getFirst());
-            case Position position -> new Position((Read) position.indices().replace(place), (Axis.Gathered) moved.getFirst());
+            case Position position ->
+                new Position((Read) position.indices().replace(place), (Axis.Gathered) moved.getFirst());
         };
     }
 }

@@ -1,17 +1,16 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
 import dev.heddle.schedule.ParallelType;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One tensor of a schedule, and its loops.
@@ -24,7 +23,8 @@ public record StageState(
         List<DType> types,
         Computation computation,
         Domain domain,
-        Map<Integer, TensorView> outputs, List<Loop> loops,
+        Map<Integer, TensorView> outputs,
+        List<Loop> loops,
         Marks marks) {
 
     public StageState {
@@ -35,14 +35,14 @@ public record StageState(
         return new StageState(name, types, computation, domain, outputs, newLoops, marks);
     }
 
-    
-StageState withFurtherResult(DType type, Map<Integer, TensorView> output) {
-Map<Integer, TensorView> all = new TreeMap<>(outputs);
-all.putAll(output);
-return new StageState(name, Stream.concat(types.stream(), Stream.of(type)).toList(), computation, domain, all, loops, marks);
-}
+    StageState withFurtherResult(DType type, Map<Integer, TensorView> output) {
+        Map<Integer, TensorView> all = new TreeMap<>(outputs);
+        all.putAll(output);
+        return new StageState(
+                name, Stream.concat(types.stream(), Stream.of(type)).toList(), computation, domain, all, loops, marks);
+    }
 
-StageState computing(Computation newComputation) {
+    StageState computing(Computation newComputation) {
         return new StageState(name, types, newComputation, domain, outputs, loops, marks);
     }
 
@@ -60,14 +60,22 @@ StageState computing(Computation newComputation) {
     }
 
     /** The combiner of a stage that is a reduction or a scan. */
-public Reducer combiner() { return isScan() ? scan().combiner() : ((Computation.Reduce) computation).combiner(); }
+    public Reducer combiner() {
+        return isScan() ? scan().combiner() : ((Computation.Reduce) computation).combiner();
+    }
 
-/** The computation of a stage that is a scan. */
-public Computation.Scan scan() { return (Computation.Scan) computation; }
+    /** The computation of a stage that is a scan. */
+    public Computation.Scan scan() {
+        return (Computation.Scan) computation;
+    }
 
-public boolean isScan() { return computation instanceof Computation.Scan; }
+    public boolean isScan() {
+        return computation instanceof Computation.Scan;
+    }
 
-public boolean isOutput() { return !outputs.isEmpty(); }
+    public boolean isOutput() {
+        return !outputs.isEmpty();
+    }
 
     public boolean isInput() {
         return computation instanceof Computation.Input;
@@ -85,15 +93,20 @@ public boolean isOutput() { return !outputs.isEmpty(); }
         return domain.reduces(loop.axis());
     }
 
-    public boolean scans(Loop loop) { return isScan() && loop.axis().lineage(List.of()).anyMatch(scan().axis()::equals); }
+    public boolean scans(Loop loop) {
+        return isScan() && loop.axis().lineage(List.of()).anyMatch(scan().axis()::equals);
+    }
 
-/** The split that the loops have made of an axis, if that is what became of it. */
-public Optional<Axis.Split> splitOf(Axis axis) {
-return loops.stream().flatMap(loop -> loop.axis().lineage(List.of()))
-.flatMap(made -> made instanceof Axis.Piece piece ? Stream.of(piece.split()) : Stream.empty()).filter(split -> split.whole().equals(axis)).findFirst();
-}
+    /** The split that the loops have made of an axis, if that is what became of it. */
+    public Optional<Axis.Split> splitOf(Axis axis) {
+        return loops.stream()
+                .flatMap(loop -> loop.axis().lineage(List.of()))
+                .flatMap(made -> made instanceof Axis.Piece piece ? Stream.of(piece.split()) : Stream.empty())
+                .filter(split -> split.whole().equals(axis))
+                .findFirst();
+    }
 
-public Optional<Loop> boundTo(ParallelType dimension) {
+    public Optional<Loop> boundTo(ParallelType dimension) {
         return loops.stream().filter(loop -> loop.binding() == dimension).findFirst();
     }
 

@@ -16,18 +16,18 @@ import java.util.function.UnaryOperator;
 public final class Stages {
     private final List<String> order;
     private final Map<String, StageState> byName;
-    
-/** The further results of a reduce or a scan, which stand for the stage of the first. */
-private final Map<String, String> aliases;
 
-private int loopCount;
+    /** The further results of a reduce or a scan, which stand for the stage of the first. */
+    private final Map<String, String> aliases;
 
-Stages() {
+    private int loopCount;
+
+    Stages() {
         this(List.of(), Map.of(), Map.of(), 0);
     }
 
     private Stages(List<String> order, Map<String, StageState> byName, Map<String, String> aliases, int loopCount) {
-this.aliases = new HashMap<>(aliases);
+        this.aliases = new HashMap<>(aliases);
         this.order = new ArrayList<>(order);
         this.byName = new HashMap<>(byName);
         this.loopCount = loopCount;
@@ -43,8 +43,8 @@ this.aliases = new HashMap<>(aliases);
 
     public Set<String> names() {
         Set<String> names = new HashSet<>(order);
-names.addAll(aliases.keySet());
-return names;
+        names.addAll(aliases.keySet());
+        return names;
     }
 
     public StageState get(String name) {
@@ -66,9 +66,11 @@ return names;
         }
     }
 
-    void alias(String name, String stage) { aliases.put(name, stage); }
+    void alias(String name, String stage) {
+        aliases.put(name, stage);
+    }
 
-void insertBefore(String consumer, StageState stage) {
+    void insertBefore(String consumer, StageState stage) {
         order.add(order.indexOf(consumer), stage.name());
         byName.put(stage.name(), stage);
     }

@@ -42,9 +42,10 @@ public sealed interface Step {
 
     record Distribute(String stage, WrittenLayout layout) implements OnStage {}
 
-record Swizzling(String stage, IntExpr vec, IntExpr perPhase, IntExpr maxPhase, List<IntExpr> order) implements OnStage {}
+    record Swizzling(String stage, IntExpr vec, IntExpr perPhase, IntExpr maxPhase, List<IntExpr> order)
+            implements OnStage {}
 
-record InlineMost() implements Step {}
+    record InlineMost() implements Step {}
 
     default String print() {
         String call = switch (this) {
@@ -67,8 +68,10 @@ record InlineMost() implements Step {}
             case Parallelize bind -> "axis(%s).parallelize(%s)".formatted(bind.axis(), bind.binding());
             case ParallelizeAllLike _ -> "parallelizeAllLike()";
             case Distribute distribute -> "distribute(%s)".formatted(distribute.layout());
-case Swizzling swizzle -> "swizzle(%s, %s, %s, %s)".formatted(swizzle.vec(), swizzle.perPhase(), swizzle.maxPhase(), swizzle.order());
-case InlineMost _ -> "inlineMost()";
+            case Swizzling swizzle ->
+                "swizzle(%s, %s, %s, %s)"
+                        .formatted(swizzle.vec(), swizzle.perPhase(), swizzle.maxPhase(), swizzle.order());
+            case InlineMost _ -> "inlineMost()";
         };
         return (this instanceof Making making ? making.made() + " = " : "")
                 + (this instanceof OnStage on ? on.stage() + "." : "")

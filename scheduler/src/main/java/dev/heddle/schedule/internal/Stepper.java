@@ -9,7 +9,6 @@ import dev.heddle.schedule.IntExpr;
 import dev.heddle.schedule.Memory;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Carries out one step on a copy of the stages. */
@@ -58,7 +57,9 @@ public final class Stepper {
                 case Step.OnStage call -> new Stepper(before.copy(), fusion, parameters).apply(call);
             };
             // A placement has checked each depth that it tried.
-if (!(step instanceof Step.Place)) { Legality.checkAfter(step, after); }
+            if (!(step instanceof Step.Place)) {
+                Legality.checkAfter(step, after);
+            }
             return after;
         } catch (ArithmeticException _) {
             throw Code.LIMIT.error("`%s` makes an extent that does not fit 64 bits; use smaller factors", step.print());
@@ -87,9 +88,18 @@ if (!(step instanceof Step.Place)) { Legality.checkAfter(step, after); }
             case Step.StoreIn store -> storeIn(stage, store.memory());
             case Step.Propagate _ -> Propagation.apply(stages, stage);
             case Step.ParallelizeAllLike _ -> Bindings.parallelizeAllLike(stages, stage);
-            case Step.Distribute distribute -> LayoutInference.distribute(stages, stage, distribute.layout().evaluate(this::counts));
-case Step.Swizzling swizzle -> LayoutInference.swizzle(stages, stage, new Swizzle(swizzle.vec().evaluate(parameters), swizzle.perPhase().evaluate(parameters), swizzle.maxPhase().evaluate(parameters), axes(swizzle.order())));
-case Step.Place place -> {
+            case Step.Distribute distribute ->
+                LayoutInference.distribute(stages, stage, distribute.layout().evaluate(this::counts));
+            case Step.Swizzling swizzle ->
+                LayoutInference.swizzle(
+                        stages,
+                        stage,
+                        new Swizzle(
+                                swizzle.vec().evaluate(parameters),
+                                swizzle.perPhase().evaluate(parameters),
+                                swizzle.maxPhase().evaluate(parameters),
+                                axes(swizzle.order())));
+            case Step.Place place -> {
                 return ComputeAt.apply(
                         stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
             }
@@ -104,7 +114,7 @@ case Step.Place place -> {
                     stage.name(), stage.name(), memory);
         }
         stages.put(stage.marked(marks -> marks.storedIn(memory)));
-LayoutInference.requireShared(stages.get(stage.name()));
+        LayoutInference.requireShared(stages.get(stage.name()));
     }
 
     private StageState name(String name) {
@@ -133,9 +143,13 @@ LayoutInference.requireShared(stages.get(stage.name()));
         return (int) value;
     }
 
-    private List<Integer> counts(List<IntExpr> expressions) { return expressions.stream().map(count -> Math.toIntExact(count.evaluate(parameters))).toList(); }
+    private List<Integer> counts(List<IntExpr> expressions) {
+        return expressions.stream()
+                .map(count -> Math.toIntExact(count.evaluate(parameters)))
+                .toList();
+    }
 
-private List<Integer> axes(List<IntExpr> expressions) {
+    private List<Integer> axes(List<IntExpr> expressions) {
         return expressions.stream().map(this::axis).toList();
     }
 }

@@ -1,8 +1,8 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
 import java.util.List;
 import java.util.stream.LongStream;
-import dev.heddle.ir.Diagnostic.Code;
 
 /**
  * A layout of shared memory: groups of {@code vec} columns change places, in one of {@code maxPhase} ways that each
@@ -12,8 +12,11 @@ import dev.heddle.ir.Diagnostic.Code;
  */
 public record Swizzle(long vec, long perPhase, long maxPhase, List<Integer> order) {
     public Swizzle {
-        if (LongStream.of(vec, perPhase, maxPhase).anyMatch(count -> count < 1 || count > 1 << 20 || Long.bitCount(count) != 1)) {
-            throw Code.LAYOUT.error("vec, perPhase and maxPhase are powers of two up to 2^20, but are %d, %d and %d", vec, perPhase, maxPhase);
+        if (LongStream.of(vec, perPhase, maxPhase)
+                .anyMatch(count -> count < 1 || count > 1 << 20 || Long.bitCount(count) != 1)) {
+            throw Code.LAYOUT.error(
+                    "vec, perPhase and maxPhase are powers of two up to 2^20, but are %d, %d and %d",
+                    vec, perPhase, maxPhase);
         }
     }
 

@@ -2,10 +2,11 @@ package dev.heddle.schedule.internal;
 
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * A stage that gets loops of its own, with the stages folded into it.
  *
@@ -15,7 +16,8 @@ import java.util.function.UnaryOperator;
 public record Task(StageState stage, List<Task.Step> body, List<Integer> results) {
     /** The task that only fetches the stage's operands. */
     public static Task fetching(StageState stage) {
-        List<Step> body = stage.computation().operands().stream().<Step>map(Fetch::new).toList();
+        List<Step> body =
+                stage.computation().operands().stream().<Step>map(Fetch::new).toList();
         return new Task(stage, body, IntStream.range(0, body.size()).boxed().toList());
     }
 
@@ -45,14 +47,18 @@ public record Task(StageState stage, List<Task.Step> body, List<Integer> results
 
     public List<Source.Read> reads() {
         return body.stream()
-                .flatMap(step -> step instanceof Fetch fetch && fetch.source() instanceof Source.Read read ? Stream.of(read) : Stream.empty())
+                .flatMap(step -> step instanceof Fetch fetch && fetch.source() instanceof Source.Read read
+                        ? Stream.of(read)
+                        : Stream.empty())
                 .toList();
     }
 
     /** The part of this task that gives only some of its results. */
-public Task giving(List<Integer> parts) { return new Task(stage, body, parts.stream().map(results::get).toList()).with(body); }
+    public Task giving(List<Integer> parts) {
+        return new Task(stage, body, parts.stream().map(results::get).toList()).with(body);
+    }
 
-/** This task with other steps in place of its own, less those that no result then needs. */
+    /** This task with other steps in place of its own, less those that no result then needs. */
     public Task with(List<Step> steps) {
         BitSet needed = new BitSet();
         results.forEach(needed::set);
@@ -60,13 +66,16 @@ public Task giving(List<Integer> parts) { return new Task(stage, body, parts.str
             steps.get(position).operands().forEach(needed::set);
         }
         List<Integer> kept = needed.stream().boxed().toList();
-        UnaryOperator<List<Integer>> renumbered = positions -> positions.stream().map(position -> Collections.binarySearch(kept, position)).toList();
+        UnaryOperator<List<Integer>> renumbered = positions -> positions.stream()
+                .map(position -> Collections.binarySearch(kept, position))
+                .toList();
         return new Task(
                 stage,
                 kept.stream()
                         .<Step>map(position -> switch (steps.get(position)) {
                             case Fetch fetch -> new Fetch(fetch.source(), renumbered.apply(fetch.operands()));
-                            case Apply apply -> new Apply(apply.of(), apply.function(), renumbered.apply(apply.operands()));
+                            case Apply apply ->
+                                new Apply(apply.of(), apply.function(), renumbered.apply(apply.operands()));
                         })
                         .toList(),
                 renumbered.apply(results));

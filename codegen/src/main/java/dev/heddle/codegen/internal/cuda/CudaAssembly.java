@@ -1,12 +1,12 @@
 package dev.heddle.codegen.internal.cuda;
 
-import dev.heddle.ir.internal.Assembly;
-import java.util.stream.Collectors;
 import dev.heddle.ir.DType;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.heddle.ir.internal.Assembly;
 import dev.heddle.ir.internal.Assembly.Register;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Spells inline PTX as a function of one element from each operand. Where the assembly takes several, each gets that
@@ -17,7 +17,9 @@ final class CudaAssembly {
 
     static String definition(String name, Assembly assembly) {
         List<DType> types = assembly.meaning().parameterTypes();
-        List<Register> results = assembly.registers().stream().filter(register -> register.operand() < 0).toList();
+        List<Register> results = assembly.registers().stream()
+                .filter(register -> register.operand() < 0)
+                .toList();
         Register first = results.getFirst();
         return """
                 // The simulators run the combiner %s in its place.
@@ -27,20 +29,22 @@ final class CudaAssembly {
                       : %s);
                   return %s;
                 }
-                """
-                .formatted(
-                        assembly.meaning().name(),
-                        CudaTypes.name(first.type().computeType()),
-                        name,
-                        joined(types.size(), ", ", i -> CudaTypes.name(types.get(i).computeType()) + " a" + i),
-                        joined(results.size(), "", i -> "  " + (i > 0 ? "[[maybe_unused]] " : "") + holder(results.get(i)) + " r" + i + ";\n"),
-                        template(assembly.text()),
-                        joined(results.size(), ", ", i -> "\"=" + results.get(i).letter() + "\"(r" + i + ")"),
-                        assembly.registers().stream()
-                                .skip(results.size())
-                                .map(register -> "\"" + register.letter() + "\"(" + packed(register) + ")")
-                                .collect(Collectors.joining(", ")),
-                        unpacked(first));
+                """.formatted(
+                assembly.meaning().name(),
+                CudaTypes.name(first.type().computeType()),
+                name,
+                joined(types.size(), ", ", i -> CudaTypes.name(types.get(i).computeType()) + " a" + i),
+                joined(
+                        results.size(),
+                        "",
+                        i -> "  " + (i > 0 ? "[[maybe_unused]] " : "") + holder(results.get(i)) + " r" + i + ";\n"),
+                template(assembly.text()),
+                joined(results.size(), ", ", i -> "\"=" + results.get(i).letter() + "\"(r" + i + ")"),
+                assembly.registers().stream()
+                        .skip(results.size())
+                        .map(register -> "\"" + register.letter() + "\"(" + packed(register) + ")")
+                        .collect(Collectors.joining(", ")),
+                unpacked(first));
     }
 
     private static String joined(int count, String separator, IntFunction<String> item) {
@@ -49,7 +53,12 @@ final class CudaAssembly {
 
     /** The user's text as the inside of a string literal, with CUDA's way of naming registers. */
     private static String template(String text) {
-        String escaped = text.replace("\\", "\\\\").replace("\"", "\\\"").replace("?", "\\?").replace("\n", "\\n").replace("\t", "\\t").replace("%", "%%");
+        String escaped = text.replace("\\", "\\\\")
+                .replace("\"", "\\\"")
+                .replace("?", "\\?")
+                .replace("\n", "\\n")
+                .replace("\t", "\\t")
+                .replace("%", "%%");
         return Assembly.REFERENCE.matcher(escaped).replaceAll(reference -> {
             String number = reference.group(1) != null ? reference.group(1) : reference.group(2);
             return number == null ? "\\$" : "%" + Integer.parseInt(number);
@@ -72,15 +81,16 @@ final class CudaAssembly {
         if (holder(register).equals(CudaTypes.name(type))) {
             return value;
         }
-        String bits =
-                switch (type) {
-                    case BOOL, I32, I64, BFP8 -> value;
-                    case F16 -> "__half_as_ushort(" + CudaTypes.toHalf(value, DType.F32, type) + ")";
-                    case BF16 -> "__bfloat16_as_ushort(" + CudaTypes.toHalf(value, DType.F32, type) + ")";
-                    case F32 -> "__float_as_uint(" + value + ")";
-                    case F64 -> "__double_as_longlong(" + value + ")";
-                };
-        int copies = IntStream.range(0, register.elements()).map(i -> 1 << i * type.bytes() * Byte.SIZE).sum();
+        String bits = switch (type) {
+            case BOOL, I32, I64, BFP8 -> value;
+            case F16 -> "__half_as_ushort(" + CudaTypes.toHalf(value, DType.F32, type) + ")";
+            case BF16 -> "__bfloat16_as_ushort(" + CudaTypes.toHalf(value, DType.F32, type) + ")";
+            case F32 -> "__float_as_uint(" + value + ")";
+            case F64 -> "__double_as_longlong(" + value + ")";
+        };
+        int copies = IntStream.range(0, register.elements())
+                .map(i -> 1 << (i * type.bytes() * Byte.SIZE))
+                .sum();
         String all = copies == 1 ? bits : "(" + bits + " * 0x" + Integer.toHexString(copies) + "u)";
         return switch (register.letter()) {
             case 'f' -> "__uint_as_float(" + all + ")";
@@ -94,7 +104,9 @@ final class CudaAssembly {
         if (holder(register).equals(CudaTypes.name(type))) {
             return "r0";
         }
-        String bits = register.letter() == 'f' ? "__float_as_uint(r0)" : register.letter() == 'd' ? "__double_as_longlong(r0)" : "r0";
+        String bits = register.letter() == 'f'
+                ? "__float_as_uint(r0)"
+                : register.letter() == 'd' ? "__double_as_longlong(r0)" : "r0";
         return switch (type) {
             case BOOL -> "(" + bits + " & 0xff) != 0";
             case I32, I64, BFP8 -> "(" + CudaTypes.name(type) + ")" + bits;

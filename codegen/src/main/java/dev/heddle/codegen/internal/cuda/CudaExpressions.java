@@ -1,17 +1,16 @@
 package dev.heddle.codegen.internal.cuda;
 
-import java.util.ArrayList;
-import java.util.Locale;
-import dev.heddle.ir.Pointwise;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Spells values, with no more parentheses than C++ or a careful reader needs. */
@@ -34,16 +33,16 @@ final class CudaExpressions {
     private final CudaNames names;
     private final IndexPrinter indices;
     private final CudaFunctions functions;
-private final String indexType;
+    private final String indexType;
 
-/** The guards that the selections around the value at hand have tested. */
-private final List<Guard> tested = new ArrayList<>();
+    /** The guards that the selections around the value at hand have tested. */
+    private final List<Guard> tested = new ArrayList<>();
 
-CudaExpressions(CudaNames names, CudaFunctions functions, String indexType) {
+    CudaExpressions(CudaNames names, CudaFunctions functions, String indexType) {
         this.names = names;
         this.indices = new IndexPrinter(names::of, "");
         this.functions = functions;
-this.indexType = indexType;
+        this.indexType = indexType;
     }
 
     String index(Index index) {
@@ -94,18 +93,38 @@ this.indexType = indexType;
                                 ? CudaTypes.fromHalf(element(buffer, index), buffer.type())
                                 : element(buffer, index));
             case Value.Holds holds -> holds(holds.guards());
-case Value.Masked(Value.Holds mask, Value.Load load) -> {
-List<Guard> open = mask.guards().stream().filter(guard -> !tested.contains(guard)).toList();
-yield open.isEmpty() ? spell(load) : select(holds(open), spell(load), spell(new Value.Constant(load.type(), 0)));
-}
-case Value.Position position -> call(helper(Helper.POSITION) + "<" + indexType + ">", List.of(spell(position.index()), atom(index(position.extent()))));
-case Value.Pack pack -> call(helper(switch (pack.step()) { case EXPONENT -> Helper.BFP8_EXPONENT; case ENCODE -> Helper.BFP8_ENCODE; case DECODE -> Helper.BFP8_DECODE; }), spell(pack.arguments()));
-case Value.Inline inline -> call(functions.name(inline.assembly()), spell(inline.arguments()));
-case Value.Apply apply -> apply.operator() == Pointwise.WHERE && apply.arguments().getFirst() instanceof Value.Holds holds ? selectByIndex(holds, apply.arguments()) : apply(apply);
+            case Value.Masked(Value.Holds mask, Value.Load load) -> {
+                List<Guard> open = mask.guards().stream()
+                        .filter(guard -> !tested.contains(guard))
+                        .toList();
+                yield open.isEmpty()
+                        ? spell(load)
+                        : select(holds(open), spell(load), spell(new Value.Constant(load.type(), 0)));
+            }
+            case Value.Position position ->
+                call(
+                        helper(Helper.POSITION) + "<" + indexType + ">",
+                        List.of(spell(position.index()), atom(index(position.extent()))));
+            case Value.Pack pack ->
+                call(
+                        helper(
+                                switch (pack.step()) {
+                                    case EXPONENT -> Helper.BFP8_EXPONENT;
+                                    case ENCODE -> Helper.BFP8_ENCODE;
+                                    case DECODE -> Helper.BFP8_DECODE;
+                                }),
+                        spell(pack.arguments()));
+            case Value.Inline inline -> call(functions.name(inline.assembly()), spell(inline.arguments()));
+            case Value.Apply apply ->
+                apply.operator() == Pointwise.WHERE && apply.arguments().getFirst() instanceof Value.Holds holds
+                        ? selectByIndex(holds, apply.arguments())
+                        : apply(apply);
             case Value.Convert convert -> convert(convert);
             case Value.Shuffle(Value moved, Value.Shuffle.Route route, Index amount) -> {
                 boolean truth = moved.type() == DType.BOOL;
-                String call = "__shfl_" + (route == Value.Shuffle.Route.AT ? "" : route.name().toLowerCase(Locale.ROOT) + "_") + "sync(0xffffffff, "
+                String call = "__shfl_"
+                        + (route == Value.Shuffle.Route.AT ? "" : route.name().toLowerCase(Locale.ROOT) + "_")
+                        + "sync(0xffffffff, "
                         + (truth ? cast("int", spell(moved)).text() : value(moved)) + ", " + index(amount) + ")";
                 yield truth ? cast("bool", atom(call)) : atom(call);
             }
@@ -117,24 +136,32 @@ case Value.Apply apply -> apply.operator() == Pointwise.WHERE && apply.arguments
         };
     }
 
-    private List<Text> spell(List<Value> values) { return values.stream().map(value -> spell(value)).toList(); }
+    private List<Text> spell(List<Value> values) {
+        return values.stream().map(value -> spell(value)).toList();
+    }
 
-private Text holds(List<Guard> guards) { return new Text(guards.stream().map(guard -> condition(guard.condition())).collect(Collectors.joining(" && ")), Binding.LOOSE); }
+    private Text holds(List<Guard> guards) {
+        return new Text(
+                guards.stream().map(guard -> condition(guard.condition())).collect(Collectors.joining(" && ")),
+                Binding.LOOSE);
+    }
 
-/** C++ evaluates only the arm that it takes, so a load in the first need not repeat the test. */
-private Text selectByIndex(Value.Holds condition, List<Value> arguments) {
-int before = tested.size();
-tested.addAll(condition.guards());
-Text chosen = spell(arguments.get(1));
-tested.subList(before, tested.size()).clear();
-return select(spell(condition), chosen, spell(arguments.getLast()));
-}
+    /** C++ evaluates only the arm that it takes, so a load in the first need not repeat the test. */
+    private Text selectByIndex(Value.Holds condition, List<Value> arguments) {
+        int before = tested.size();
+        tested.addAll(condition.guards());
+        Text chosen = spell(arguments.get(1));
+        tested.subList(before, tested.size()).clear();
+        return select(spell(condition), chosen, spell(arguments.getLast()));
+    }
 
-private static Text select(Text condition, Text a, Text b) {
-return new Text(condition.atLeast(Binding.SUM) + " ? " + a.atLeast(Binding.SUM) + " : " + b.atLeast(Binding.SUM), Binding.LOOSE);
-}
+    private static Text select(Text condition, Text a, Text b) {
+        return new Text(
+                condition.atLeast(Binding.SUM) + " ? " + a.atLeast(Binding.SUM) + " : " + b.atLeast(Binding.SUM),
+                Binding.LOOSE);
+    }
 
-private Text convert(Value.Convert convert) {
+    private Text convert(Value.Convert convert) {
         DType target = convert.target();
         Text operand = convert.value() instanceof Value.OfIndex(Index index) && !CudaTypes.isHalf(target)
                 ? atom(indices.operand(index))
@@ -168,10 +195,10 @@ private Text convert(Value.Convert convert) {
             case EXP, LOG, EXPM1, LOG1P, SQRT, RSQRT, TANH, ERF, SIN, COS, FLOOR, CEIL, POW, FMA ->
                 call(apply.operator() + suffix, operands);
             case ROUND -> call("rint" + suffix, operands);
-case SHIFT_LEFT -> call(helper(Helper.SHIFT_LEFT) + "<" + CudaTypes.name(type) + ">", operands);
-case SHIFT_RIGHT -> call(helper(Helper.SHIFT_RIGHT) + "<" + CudaTypes.name(type) + ">", operands);
-case PHILOX -> call(helper(Helper.PHILOX), operands);
-case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
+            case SHIFT_LEFT -> call(helper(Helper.SHIFT_LEFT) + "<" + CudaTypes.name(type) + ">", operands);
+            case SHIFT_RIGHT -> call(helper(Helper.SHIFT_RIGHT) + "<" + CudaTypes.name(type) + ">", operands);
+            case PHILOX -> call(helper(Helper.PHILOX), operands);
+            case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case SIGMOID -> call(helper(Helper.SIGMOID), operands);
             case NOT -> new Text((type == DType.BOOL ? "!" : "~") + a.atLeast(Binding.ATOM), Binding.LOOSE);
             case ADD -> type.isFloat() ? infix(a, "+", b, Binding.SUM) : wrapping(type, a, "+", b);
@@ -190,8 +217,7 @@ case RECIPROCAL -> infix(one, "/", a, Binding.PRODUCT);
             case AND -> loose(a, type == DType.BOOL ? "&&" : "&", b);
             case OR -> loose(a, type == DType.BOOL ? "||" : "|", b);
             case XOR -> loose(a, type == DType.BOOL ? "!=" : "^", b);
-            case WHERE ->
-                select(a, operands.get(1), b);
+            case WHERE -> select(a, operands.get(1), b);
         };
     }
 

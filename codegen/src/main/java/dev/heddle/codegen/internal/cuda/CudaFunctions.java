@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** The device functions that a program's kernels call. Each is emitted only if one does. */
 final class CudaFunctions {
     private final Set<Helper> helpers = EnumSet.noneOf(Helper.class);

@@ -1,6 +1,5 @@
 package dev.heddle.codegen.internal.cuda;
 
-import java.util.HashSet;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
@@ -14,6 +13,7 @@ import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +28,7 @@ final class CudaKernel {
     private final CudaExpressions expressions;
     private final String indexType;
     private final Set<Buffer> copied;
-private final Set<String> used = new HashSet<>();
+    private final Set<String> used = new HashSet<>();
     private final List<String> text = new ArrayList<>();
     private final IdentityHashMap<Statement, Integer> positions = new IdentityHashMap<>();
 
@@ -37,12 +37,16 @@ private final Set<String> used = new HashSet<>();
         this.signature = new CudaSignature(kernel);
         this.names = new CudaNames(kernel.names());
         this.indexType = CudaTypes.name(signature.indexType());
-this.expressions = new CudaExpressions(names, functions, indexType);
-Statements.all(kernel.body()).forEach(statement -> {
-Statements.reads(statement).forEach(buffer -> used.add(buffer.name()));
-Statements.values(statement).filter(Value.Ref.class::isInstance).forEach(ref -> used.add(((Value.Ref) ref).name()));
-});
-kernel.usedAtoms().stream().filter(Atom.Variable.class::isInstance).forEach(atom -> used.add(((Atom.Variable) atom).name()));
+        this.expressions = new CudaExpressions(names, functions, indexType);
+        Statements.all(kernel.body()).forEach(statement -> {
+            Statements.reads(statement).forEach(buffer -> used.add(buffer.name()));
+            Statements.values(statement)
+                    .filter(Value.Ref.class::isInstance)
+                    .forEach(ref -> used.add(((Value.Ref) ref).name()));
+        });
+        kernel.usedAtoms().stream()
+                .filter(Atom.Variable.class::isInstance)
+                .forEach(atom -> used.add(((Atom.Variable) atom).name()));
         this.copied = Statements.all(kernel.body())
                 .flatMap(statement ->
                         statement instanceof Statement.Copy copy ? Stream.of(copy.to(), copy.from()) : Stream.empty())
@@ -167,19 +171,25 @@ kernel.usedAtoms().stream().filter(Atom.Variable.class::isInstance).forEach(atom
         return switch (statement) {
             case Statement.Declare(Buffer buffer) -> attribute(buffer.name()) + declarator(buffer) + " = {};";
             case Statement.Let(String name, Value value) ->
-                attribute(name) + "const " + (value instanceof Value.Position ? indexType : CudaTypes.name(value.type())) + " " + names.of(name) + " = " + expressions.value(value) + ";";
+                attribute(name) + "const "
+                        + (value instanceof Value.Position ? indexType : CudaTypes.name(value.type())) + " "
+                        + names.of(name) + " = " + expressions.value(value) + ";";
             case Statement.LetIndex(String name, Index value) ->
                 "const " + indexType + " " + names.of(name) + " = " + expressions.index(value) + ";";
             case Statement.Store store -> store(store);
             case Statement.Copy copy -> copy(copy);
             case Statement.For loop ->
-                (loop.descending() ? "for (%1$s %2$s = %3$s; %2$s >= 0; --%2$s) {" : "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {")
+                (loop.descending()
+                                ? "for (%1$s %2$s = %3$s; %2$s >= 0; --%2$s) {"
+                                : "for (%1$s %2$s = 0; %2$s < %3$s; ++%2$s) {")
                         .formatted(
                                 indexType,
                                 names.of(loop.variable().name()),
                                 expressions.index(loop.variable().extent().plus(loop.descending() ? -1 : 0)));
             case Statement.Powers loop ->
-                (loop.descending() ? "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {" : "for (int %1$s = 1; %1$s <= %2$s; %1$s *= 2) {")
+                (loop.descending()
+                                ? "for (int %1$s = %2$s; %1$s > 0; %1$s /= 2) {"
+                                : "for (int %1$s = 1; %1$s <= %2$s; %1$s *= 2) {")
                         .formatted(names.of(loop.variable().name()), loop.largest());
             case Statement.If branch -> branch(branch.guards());
             case Statement.Barrier(String reason) -> "__syncthreads();  // " + reason;
@@ -191,9 +201,11 @@ kernel.usedAtoms().stream().filter(Atom.Variable.class::isInstance).forEach(atom
     }
 
     /** A combiner may ignore a value, and a fusion one of several results. */
-private String attribute(String name) { return used.contains(name) ? "" : "[[maybe_unused]] "; }
+    private String attribute(String name) {
+        return used.contains(name) ? "" : "[[maybe_unused]] ";
+    }
 
-private String store(Statement.Store store) {
+    private String store(Statement.Store store) {
         String place = expressions.element(store.buffer(), store.index());
         if (store.value() instanceof Value.Apply apply
                 && apply.operator() == Pointwise.ADD

@@ -35,14 +35,19 @@ final class CudaNames {
     }
 
     String of(String name) {
-        if (SAFE.matcher(name).matches() && !RESERVED.contains(name) ) { return name;
+        if (SAFE.matcher(name).matches() && !RESERVED.contains(name)) {
+            return name;
         }
         return spelled.computeIfAbsent(name, _ -> Names.claim(altered(name), taken));
     }
 
     private static String altered(String name) {
-        if (name.contains("(")) { return name.startsWith("sliced") ? "length" : name.replaceAll("[\\W_]+", "_").replaceAll("_$", ""); }
-if (name.contains(".")) {
+        if (name.contains("(")) {
+            return name.startsWith("sliced")
+                    ? "length"
+                    : name.replaceAll("[\\W_]+", "_").replaceAll("_$", "");
+        }
+        if (name.contains(".")) {
             String letter = name.substring(name.indexOf('.') + 1);
             return (name.startsWith("gridDim") ? "gd" : name.substring(0, 1)) + letter;
         }

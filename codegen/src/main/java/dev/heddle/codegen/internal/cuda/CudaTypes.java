@@ -16,7 +16,7 @@ final class CudaTypes {
             case BF16 -> "__nv_bfloat16";
             case F32 -> "float";
             case F64 -> "double";
-case BFP8 -> "unsigned char";
+            case BFP8 -> "unsigned char";
         };
     }
 
@@ -35,7 +35,8 @@ case BFP8 -> "unsigned char";
             case BOOL -> Boolean.toString(bits != 0);
             case I32 -> bits == Integer.MIN_VALUE ? "(-2147483647 - 1)" : Long.toString(bits);
             case I64 -> bits == Long.MIN_VALUE ? "(-9223372036854775807LL - 1)" : bits + "LL";
-            case F16, BF16, F32, BFP8 -> finite ? Bits.toText(bits, type) + "f" : "__uint_as_float(0x" + Integer.toHexString((int) bits) + "u)";
+            case F16, BF16, F32, BFP8 ->
+                finite ? Bits.toText(bits, type) + "f" : "__uint_as_float(0x" + Integer.toHexString((int) bits) + "u)";
             case F64 -> finite ? Bits.toText(bits, type) : "__longlong_as_double(" + bits + "LL)";
         };
     }

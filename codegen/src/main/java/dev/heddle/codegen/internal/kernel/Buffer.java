@@ -53,9 +53,11 @@ public record Buffer(
     }
 
     /** The type of what is loaded from it. An element of a {@code bfp8} buffer is one byte of the encoding. */
-public DType valueType() { return type == DType.BFP8 ? DType.I32 : type.computeType(); }
+    public DType valueType() {
+        return type == DType.BFP8 ? DType.I32 : type.computeType();
+    }
 
-public long bytes() {
+    public long bytes() {
         return Math.multiplyExact(size, type.bytes());
     }
 

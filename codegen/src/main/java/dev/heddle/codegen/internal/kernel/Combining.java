@@ -1,16 +1,17 @@
 package dev.heddle.codegen.internal.kernel;
 
-import dev.heddle.ir.internal.Algebra;
-import java.util.ArrayList;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Algebra;
 import dev.heddle.schedule.internal.Reducer;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** The statements by which two running results merge. Every backend gets its order of combining from here. */
 public final class Combining implements Algebra<Value> {
     private final List<Statement> statements = new ArrayList<>();
@@ -27,22 +28,29 @@ public final class Combining implements Algebra<Value> {
      * @param namer makes a new name that is like the given one
      */
     public static List<Statement> into(
-            List<Value.Load> target, Reducer combiner, List<? extends Value> earlier, List<? extends Value> later, UnaryOperator<String> namer) {
-        Combining combining = new Combining(() -> namer.apply(combiner instanceof Reducer.Search ? "better" : combiner.toString()));
-        List<Value> merged =
-                switch (combiner) {
-                    case Reducer.Plain plain -> List.of(new Value.Apply(plain.reduction().combiner(), earlier.getFirst(), later.getFirst()));
-                    case Reducer.Search search -> combining.search(search, earlier, later);
-                    case Reducer.Custom custom -> combining.call(custom.combiner(), earlier, later);
-                    case Reducer.Flagged flagged -> combining.flagged(flagged.combiner(), earlier, later);
-                };
+            List<Value.Load> target,
+            Reducer combiner,
+            List<? extends Value> earlier,
+            List<? extends Value> later,
+            UnaryOperator<String> namer) {
+        Combining combining =
+                new Combining(() -> namer.apply(combiner instanceof Reducer.Search ? "better" : combiner.toString()));
+        List<Value> merged = switch (combiner) {
+            case Reducer.Plain plain ->
+                List.of(new Value.Apply(plain.reduction().combiner(), earlier.getFirst(), later.getFirst()));
+            case Reducer.Search search -> combining.search(search, earlier, later);
+            case Reducer.Custom custom -> combining.call(custom.combiner(), earlier, later);
+            case Reducer.Flagged flagged -> combining.flagged(flagged.combiner(), earlier, later);
+        };
         combining.statements.addAll(Statement.stores(target, merged));
         return combining.statements;
     }
 
     private List<Value> search(Reducer.Search search, List<? extends Value> holder, List<? extends Value> rival) {
         Value better = named(beats(rival, holder, search));
-        return IntStream.range(0, holder.size()).mapToObj(part -> Value.where(better, rival.get(part), holder.get(part))).toList();
+        return IntStream.range(0, holder.size())
+                .mapToObj(part -> Value.where(better, rival.get(part), holder.get(part)))
+                .toList();
     }
 
     /** NaN beats any number, and among equals the earlier position wins, so the order of combining cannot matter. */
@@ -50,7 +58,9 @@ public final class Combining implements Algebra<Value> {
         Value a = rival.getFirst();
         Value b = holder.getFirst();
         Value earlier = new Value.Apply(Pointwise.LT, rival.getLast(), holder.getLast());
-        Value ahead = or(new Value.Apply(search.largest() ? Pointwise.GT : Pointwise.LT, a, b), and(new Value.Apply(Pointwise.EQ, a, b), earlier));
+        Value ahead = or(
+                new Value.Apply(search.largest() ? Pointwise.GT : Pointwise.LT, a, b),
+                and(new Value.Apply(Pointwise.EQ, a, b), earlier));
         return search.type().isFloat()
                 ? or(ahead, and(new Value.Apply(Pointwise.NE, a, a), or(new Value.Apply(Pointwise.EQ, b, b), earlier)))
                 : ahead;
@@ -58,8 +68,11 @@ public final class Combining implements Algebra<Value> {
 
     /** Every result is named before any is stored, since one may be another's operand. */
     private List<Value> call(Combiner combiner, List<? extends Value> earlier, List<? extends Value> later) {
-        List<Value> arguments = Stream.<Value>concat(earlier.stream(), later.stream()).toList();
-        return combiner.<Value>interpret(arguments, true, this).stream().map(this::named).toList();
+        List<Value> arguments =
+                Stream.<Value>concat(earlier.stream(), later.stream()).toList();
+        return combiner.<Value>interpret(arguments, true, this).stream()
+                .map(this::named)
+                .toList();
     }
 
     private List<Value> flagged(Combiner combiner, List<? extends Value> earlier, List<? extends Value> later) {
@@ -67,7 +80,10 @@ public final class Combining implements Algebra<Value> {
         List<Value> both = call(combiner, earlier.subList(0, parts), later.subList(0, parts));
         List<Value> merged = new ArrayList<>();
         for (int part = 0; part < parts; part++) {
-            merged.add(Value.where(later.getLast(), Value.where(earlier.getLast(), both.get(part), later.get(part)), earlier.get(part)));
+            merged.add(Value.where(
+                    later.getLast(),
+                    Value.where(earlier.getLast(), both.get(part), later.get(part)),
+                    earlier.get(part)));
         }
         merged.add(Value.where(later.getLast(), new Value.Constant(DType.BOOL, 1), earlier.getLast()));
         return merged;

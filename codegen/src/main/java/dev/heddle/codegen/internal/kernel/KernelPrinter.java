@@ -47,9 +47,12 @@ final class KernelPrinter {
             case Statement.Copy copy ->
                 at(copy.to(), copy.toIndex()) + " = copy" + copy.width() + " " + at(copy.from(), copy.fromIndex());
             case Statement.For loop ->
-                "for " + loop.variable().name() + " < " + loop.variable().extent() + (loop.descending() ? " descending" : "")
+                "for " + loop.variable().name() + " < " + loop.variable().extent()
+                        + (loop.descending() ? " descending" : "")
                         + (loop.binding() == ParallelType.Serial ? "" : " " + loop.binding());
-            case Statement.Powers loop -> "for " + loop.variable().name() + (loop.descending() ? " halving from " : " doubling to ") + loop.largest();
+            case Statement.Powers loop ->
+                "for " + loop.variable().name() + (loop.descending() ? " halving from " : " doubling to ")
+                        + loop.largest();
             case Statement.If branch ->
                 branch.guards().stream().map(KernelPrinter::print).collect(Collectors.joining(" and ", "if ", ""));
             case Statement.Barrier barrier -> "barrier  # " + barrier.reason();
@@ -59,8 +62,10 @@ final class KernelPrinter {
                 "block " + reduce.combiner() + " "
                         + reduce.running().stream().map(KernelPrinter::print).collect(Collectors.joining(", "))
                         + " over " + reduce.dimensions();
-            case Statement.BlockScan scan -> "block scan " + scan.combiner() + call(" ", scan.running()) + call(" after ", scan.carry()) + " over " + scan.dimensions() + (scan.reverse() ? " descending" : "");
-case Statement.Elect elect ->
+            case Statement.BlockScan scan ->
+                "block scan " + scan.combiner() + call(" ", scan.running()) + call(" after ", scan.carry()) + " over "
+                        + scan.dimensions() + (scan.reverse() ? " descending" : "");
+            case Statement.Elect elect ->
                 elect.flag().name() + " = elect last of " + elect.count() + " at "
                         + at(elect.counters(), elect.index());
         };
@@ -80,23 +85,27 @@ case Statement.Elect elect ->
             case Value.Constant constant -> Bits.toText(constant.bits(), constant.type());
             case Value.OfIndex number -> number.index().toString();
             case Value.Load load -> at(load.buffer(), load.index());
-            case Value.Apply apply ->
-                call(apply.operator(), apply.arguments());
-case Value.Holds holds -> holds.guards().stream().map(KernelPrinter::print).collect(Collectors.joining(" and "));
-case Value.Masked masked -> call("masked", List.of(masked.mask(), masked.load()));
-case Value.Position position -> "position(" + print(position.index()) + ", " + position.extent() + ")";
-case Value.Pack pack -> call("bfp8." + pack.step(), pack.arguments());
-case Value.Inline inline -> call("asm." + inline.assembly().meaning().name(), inline.arguments());
+            case Value.Apply apply -> call(apply.operator(), apply.arguments());
+            case Value.Holds holds ->
+                holds.guards().stream().map(KernelPrinter::print).collect(Collectors.joining(" and "));
+            case Value.Masked masked -> call("masked", List.of(masked.mask(), masked.load()));
+            case Value.Position position -> "position(" + print(position.index()) + ", " + position.extent() + ")";
+            case Value.Pack pack -> call("bfp8." + pack.step(), pack.arguments());
+            case Value.Inline inline ->
+                call("asm." + inline.assembly().meaning().name(), inline.arguments());
             case Value.Convert convert -> convert.target() + "(" + print(convert.value()) + ")";
-            case Value.Shuffle shuffle -> "shuffle(" + print(shuffle.value()) + ", " + shuffle.route() + " " + shuffle.amount() + ")";
+            case Value.Shuffle shuffle ->
+                "shuffle(" + print(shuffle.value()) + ", " + shuffle.route() + " " + shuffle.amount() + ")";
             case Value.ArrivesLast arrival ->
                 "arrivesLast(" + at(arrival.counters(), arrival.index()) + ", " + arrival.count() + ")";
         };
     }
 
-    private static String call(Object function, List<? extends Value> arguments) { return arguments.stream().map(KernelPrinter::print).collect(Collectors.joining(", ", function + "(", ")")); }
+    private static String call(Object function, List<? extends Value> arguments) {
+        return arguments.stream().map(KernelPrinter::print).collect(Collectors.joining(", ", function + "(", ")"));
+    }
 
-private static String describe(Buffer buffer) {
+    private static String describe(Buffer buffer) {
         return buffer.kind().name().toLowerCase(Locale.ROOT) + " " + buffer.name() + ": " + buffer.type() + "["
                 + buffer.size() + "]  # " + buffer.reason();
     }

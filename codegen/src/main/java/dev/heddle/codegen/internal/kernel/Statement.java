@@ -1,12 +1,12 @@
 package dev.heddle.codegen.internal.kernel;
 
-import java.util.stream.Stream;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Reducer;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What each thread does. A kernel comes in two forms: the collective one has {@link Collective} and {@link Elect},
@@ -28,10 +28,11 @@ public sealed interface Statement {
     record Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) implements Statement {}
 
     /** A loop with the same trips in every thread. The binding is Serial, Unroll or Vectorize. */
-    record For(Atom.Variable variable, ParallelType binding, boolean descending, List<Statement> body) implements Statement {}
+    record For(Atom.Variable variable, ParallelType binding, boolean descending, List<Statement> body)
+            implements Statement {}
 
     /** A loop over the powers of two in the variable's range. */
-record Powers(Atom.Variable variable, boolean descending, List<Statement> body) implements Statement {
+    record Powers(Atom.Variable variable, boolean descending, List<Statement> body) implements Statement {
         public long largest() {
             return variable.extent().constant() - 1;
         }
@@ -49,33 +50,43 @@ record Powers(Atom.Variable variable, boolean descending, List<Statement> body) 
     record Fence() implements Statement {}
 
     /**
- * What the threads along some dimensions, the first varying fastest, do together. The order of combining is fixed, and
- * starts with groups of {@link Geometry#group} threads.
- */
-sealed interface Collective extends Statement {
-List<Value.Load> running();
+     * What the threads along some dimensions, the first varying fastest, do together. The order of combining is fixed, and
+     * starts with groups of {@link Geometry#group} threads.
+     */
+    sealed interface Collective extends Statement {
+        List<Value.Load> running();
 
-Reducer combiner();
+        Reducer combiner();
 
-List<ParallelType> dimensions();
+        List<ParallelType> dimensions();
 
-default Stream<Value.Load> places() { return Stream.concat(running().stream(), this instanceof BlockScan scan ? scan.carry().stream() : Stream.empty()); }
-}
+        default Stream<Value.Load> places() {
+            return Stream.concat(
+                    running().stream(), this instanceof BlockScan scan ? scan.carry().stream() : Stream.empty());
+        }
+    }
 
-/**
- * Replaces each thread's element with the combination of all. Each group is folded in half until one value is left, the
- * upper half onto the lower, starting from a power of two. Then the groups are combined from first to last.
- */
-record BlockReduce(List<Value.Load> running, Reducer combiner, List<ParallelType> dimensions) implements Collective {}
+    /**
+     * Replaces each thread's element with the combination of all. Each group is folded in half until one value is left, the
+     * upper half onto the lower, starting from a power of two. Then the groups are combined from first to last.
+     */
+    record BlockReduce(List<Value.Load> running, Reducer combiner, List<ParallelType> dimensions)
+            implements Collective {}
 
-/**
- * Replaces each thread's element with the combination of the carry and all before it, and takes them all into the carry.
- * Within a group, each takes in the one 1, 2, 4 and so on before it. Then the carry takes in one group after another, and
- * each thread gets the carry before its group, with what the thread before it in the group has.
- */
-record BlockScan(List<Value.Load> running, List<Value.Load> carry, Reducer combiner, List<ParallelType> dimensions, boolean reverse) implements Collective {}
+    /**
+     * Replaces each thread's element with the combination of the carry and all before it, and takes them all into the carry.
+     * Within a group, each takes in the one 1, 2, 4 and so on before it. Then the carry takes in one group after another, and
+     * each thread gets the carry before its group, with what the thread before it in the group has.
+     */
+    record BlockScan(
+            List<Value.Load> running,
+            List<Value.Load> carry,
+            Reducer combiner,
+            List<ParallelType> dimensions,
+            boolean reverse)
+            implements Collective {}
 
-/** Sets {@code flag} in the last of {@code count} blocks to arrive, which then sees all that the others wrote. */
+    /** Sets {@code flag} in the last of {@code count} blocks to arrive, which then sees all that the others wrote. */
     record Elect(Buffer flag, Buffer counters, Index index, Index count) implements Statement {}
 
     /** Writes the element that {@code place} would read. */
@@ -95,7 +106,9 @@ record BlockScan(List<Value.Load> running, List<Value.Load> carry, Reducer combi
     }
 
     /** The statements in a loop, or as they are if it has one trip, in which case no index mentions the variable. */
-    static List<Statement> repeated(Atom.Variable variable, ParallelType binding, boolean descending, List<Statement> body) { return variable.extent().equals(Index.ONE) || body.isEmpty()
+    static List<Statement> repeated(
+            Atom.Variable variable, ParallelType binding, boolean descending, List<Statement> body) {
+        return variable.extent().equals(Index.ONE) || body.isEmpty()
                 ? body
                 : List.of(new For(variable, binding, descending, List.copyOf(body)));
     }

@@ -1,12 +1,5 @@
 package dev.heddle.codegen.internal.kernel;
 
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
 import dev.heddle.codegen.internal.kernel.Statement.Barrier;
 import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
 import dev.heddle.codegen.internal.kernel.Statement.BlockScan;
@@ -22,6 +15,13 @@ import dev.heddle.codegen.internal.kernel.Statement.Let;
 import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
 import dev.heddle.codegen.internal.kernel.Statement.Powers;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Queries and rewrites that treat all statements alike. */
 public final class Statements {
@@ -37,30 +37,42 @@ public final class Statements {
         return switch (statement) {
             case Let let -> let.value().parts();
             case Store store -> store.value().parts();
-            case Declare _, LetIndex _, Copy _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> Stream.empty();
+            case Declare _,
+                    LetIndex _,
+                    Copy _,
+                    For _,
+                    Powers _,
+                    If _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    Collective _,
+                    Elect _ -> Stream.empty();
         };
     }
 
     /** The indices in a statement itself, leaving aside its body. */
     public static Stream<Index> indices(Statement statement) {
-        Stream<Index> own =
-                switch (statement) {
-                    case LetIndex let -> Stream.of(let.value());
-                    case Store store -> Stream.of(store.index());
-                    case Copy copy -> Stream.of(copy.toIndex(), copy.fromIndex());
-                    case For loop -> Stream.of(loop.variable().extent());
-                    case If branch -> branch.guards().stream().flatMap(Guard::indices);
-                    case Collective collective -> collective.places().map(Value.Load::index);
-                    case Elect elect -> Stream.of(elect.index(), elect.count());
-                    case Declare _, Let _, Powers _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
-                };
+        Stream<Index> own = switch (statement) {
+            case LetIndex let -> Stream.of(let.value());
+            case Store store -> Stream.of(store.index());
+            case Copy copy -> Stream.of(copy.toIndex(), copy.fromIndex());
+            case For loop -> Stream.of(loop.variable().extent());
+            case If branch -> branch.guards().stream().flatMap(Guard::indices);
+            case Collective collective -> collective.places().map(Value.Load::index);
+            case Elect elect -> Stream.of(elect.index(), elect.count());
+            case Declare _, Let _, Powers _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
+        };
         return Stream.concat(own, values(statement).flatMap(Value::indices));
     }
 
     /** Each load and store in a statement itself, as the load that would read the same element. */
     public static Stream<Value.Load> accesses(Statement statement) {
         return Stream.concat(
-                loads(statement), statement instanceof Store store ? Stream.of(new Value.Load(store.buffer(), store.index())) : Stream.empty());
+                loads(statement),
+                statement instanceof Store store
+                        ? Stream.of(new Value.Load(store.buffer(), store.index()))
+                        : Stream.empty());
     }
 
     private static Stream<Value.Load> loads(Statement statement) {
@@ -73,7 +85,8 @@ public final class Statements {
     /** The variables that takes define among these statements, at any depth. */
     public static Set<String> positions(List<Statement> statements) {
         return all(statements)
-                .flatMap(statement -> statement instanceof Let(String name, Value.Position _) ? Stream.of(name) : Stream.empty())
+                .flatMap(statement ->
+                        statement instanceof Let(String name, Value.Position _) ? Stream.of(name) : Stream.empty())
                 .collect(Collectors.toSet());
     }
 
@@ -83,7 +96,10 @@ public final class Statements {
             case Let _, Store _ ->
                 Stream.concat(
                         loads(statement).map(Value.Load::buffer),
-                        values(statement).flatMap(value -> value instanceof Value.ArrivesLast arrival ? Stream.of(arrival.counters()) : Stream.empty()));
+                        values(statement)
+                                .flatMap(value -> value instanceof Value.ArrivesLast arrival
+                                        ? Stream.of(arrival.counters())
+                                        : Stream.empty()));
             case Copy copy -> Stream.of(copy.from());
             case Collective collective -> collective.places().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.counters());
@@ -98,13 +114,16 @@ public final class Statements {
             case Copy copy -> Stream.of(copy.to());
             case Collective collective -> collective.places().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.flag());
-            case Declare _, Let _, LetIndex _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
+            case Declare _, Let _, LetIndex _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _ ->
+                Stream.empty();
         };
     }
 
     /** Replaces each statement, those inside it first. */
     public static List<Statement> rewrite(List<Statement> statements, Function<Statement, List<Statement>> change) {
-        return statements.stream().flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream()).toList();
+        return statements.stream()
+                .flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream())
+                .toList();
     }
 
     public static Statement withBody(Statement statement, List<Statement> body) {
@@ -112,7 +131,16 @@ public final class Statements {
             case For loop -> new For(loop.variable(), loop.binding(), loop.descending(), body);
             case Powers loop -> new Powers(loop.variable(), loop.descending(), body);
             case If branch -> new If(branch.guards(), body);
-            case Declare _, Let _, LetIndex _, Store _, Copy _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> statement;
+            case Declare _,
+                    Let _,
+                    LetIndex _,
+                    Store _,
+                    Copy _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    Collective _,
+                    Elect _ -> statement;
         };
     }
 
@@ -121,12 +149,24 @@ public final class Statements {
         return switch (statement) {
             case Let let -> new Let(let.name(), withValues(let.value(), change));
             case Store store -> new Store(store.buffer(), store.index(), withValues(store.value(), change));
-            case Declare _, LetIndex _, Copy _, For _, Powers _, If _, Barrier _, Fence _, GridBarrier _, Collective _, Elect _ -> statement;
+            case Declare _,
+                    LetIndex _,
+                    Copy _,
+                    For _,
+                    Powers _,
+                    If _,
+                    Barrier _,
+                    Fence _,
+                    GridBarrier _,
+                    Collective _,
+                    Elect _ -> statement;
         };
     }
 
     private static Value withValues(Value value, UnaryOperator<Value> change) {
-        return change.apply(value.withOperands(value.operands().stream().map(operand -> withValues(operand, change)).toList()));
+        return change.apply(value.withOperands(value.operands().stream()
+                .map(operand -> withValues(operand, change))
+                .toList()));
     }
 
     /** Changes each index at any depth, other than the extents of loops. */
@@ -135,20 +175,29 @@ public final class Statements {
     }
 
     private static Statement withIndices(Statement statement, UnaryOperator<Index> change) {
-        UnaryOperator<List<Value.Load>> moved = places -> places.stream().map(place -> (Value.Load) place.withIndices(change)).toList();
-        Statement own =
-                switch (statement) {
-                    case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
-                    case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
-                    case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
-                        new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
-                    case If(List<Guard> guards, List<Statement> body) -> new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
-                    case BlockReduce reduce -> new BlockReduce(moved.apply(reduce.running()), reduce.combiner(), reduce.dimensions());
-                    case BlockScan scan ->
-                        new BlockScan(moved.apply(scan.running()), moved.apply(scan.carry()), scan.combiner(), scan.dimensions(), scan.reverse());
-                    case Elect(Buffer flag, Buffer counters, Index index, Index count) -> new Elect(flag, counters, change.apply(index), change.apply(count));
-                    case Declare _, Let _, For _, Powers _, Barrier _, Fence _, GridBarrier _ -> statement;
-                };
+        UnaryOperator<List<Value.Load>> moved = places -> places.stream()
+                .map(place -> (Value.Load) place.withIndices(change))
+                .toList();
+        Statement own = switch (statement) {
+            case LetIndex let -> new LetIndex(let.name(), change.apply(let.value()));
+            case Store store -> new Store(store.buffer(), change.apply(store.index()), store.value());
+            case Copy(Buffer to, Index toIndex, Buffer from, Index fromIndex, int width) ->
+                new Copy(to, change.apply(toIndex), from, change.apply(fromIndex), width);
+            case If(List<Guard> guards, List<Statement> body) ->
+                new If(guards.stream().map(guard -> guard.withIndices(change)).toList(), body);
+            case BlockReduce reduce ->
+                new BlockReduce(moved.apply(reduce.running()), reduce.combiner(), reduce.dimensions());
+            case BlockScan scan ->
+                new BlockScan(
+                        moved.apply(scan.running()),
+                        moved.apply(scan.carry()),
+                        scan.combiner(),
+                        scan.dimensions(),
+                        scan.reverse());
+            case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
+                new Elect(flag, counters, change.apply(index), change.apply(count));
+            case Declare _, Let _, For _, Powers _, Barrier _, Fence _, GridBarrier _ -> statement;
+        };
         return withValues(own, value -> value.withIndices(change));
     }
 }

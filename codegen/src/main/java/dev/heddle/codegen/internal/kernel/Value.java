@@ -1,13 +1,14 @@
 package dev.heddle.codegen.internal.kernel;
 
-import dev.heddle.ir.internal.Assembly;
 import dev.heddle.ir.DType;
-import dev.heddle.schedule.internal.Elementary;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
 import dev.heddle.ir.Pointwise;
-import java.util.stream.Stream;
+import dev.heddle.ir.internal.Assembly;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Elementary;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /**
  * An expression, of a bounded depth. No value has a half-precision type: loading one gives {@code f32}, and converting
  * to one gives the rounded {@code f32}.
@@ -133,14 +134,20 @@ public sealed interface Value {
 
     /** The selection, left out where the condition is known. */
     static Value where(Value condition, Value a, Value b) {
-        return condition instanceof Constant known ? (known.bits() != 0 ? a : b) : new Apply(Pointwise.WHERE, condition, a, b);
+        return condition instanceof Constant known
+                ? (known.bits() != 0 ? a : b)
+                : new Apply(Pointwise.WHERE, condition, a, b);
     }
 
     /** The test of some guards, left out where its answer is known. */
     static Value holds(List<Guard> guards) {
-        List<Guard> open = guards.stream().filter(guard -> !guard.indices().allMatch(Index::isConstant)).toList();
+        List<Guard> open = guards.stream()
+                .filter(guard -> !guard.indices().allMatch(Index::isConstant))
+                .toList();
         boolean never = guards.stream()
-                .anyMatch(guard -> !open.contains(guard) && guard.condition() instanceof Guard.Less(Index a, Index b) && a.constant() >= b.constant());
+                .anyMatch(guard -> !open.contains(guard)
+                        && guard.condition() instanceof Guard.Less(Index a, Index b)
+                        && a.constant() >= b.constant());
         return never || open.isEmpty() ? new Constant(DType.BOOL, never ? 0 : 1) : new Holds(open);
     }
 
@@ -175,7 +182,8 @@ public sealed interface Value {
             case OfIndex number -> Stream.of(number.index());
             case Holds holds -> holds.guards().stream().flatMap(Guard::indices);
             case Load load -> Stream.of(load.index());
-            case Masked masked -> Stream.concat(masked.mask().indices(), masked.load().indices());
+            case Masked masked ->
+                Stream.concat(masked.mask().indices(), masked.load().indices());
             case Position position -> Stream.of(position.extent());
             case Shuffle shuffle -> Stream.of(shuffle.amount());
             case ArrivesLast arrival -> Stream.of(arrival.index(), arrival.count());
@@ -186,12 +194,17 @@ public sealed interface Value {
         return switch (this) {
             case Ref _, Constant _, Apply _, Convert _, Pack _, Inline _ -> this;
             case OfIndex(Index index) -> new OfIndex(change.apply(index));
-            case Holds(List<Guard> guards) -> new Holds(guards.stream().map(guard -> guard.withIndices(change)).toList());
+            case Holds(List<Guard> guards) ->
+                new Holds(
+                        guards.stream().map(guard -> guard.withIndices(change)).toList());
             case Load(Buffer buffer, Index index) -> new Load(buffer, change.apply(index));
-            case Masked(Holds mask, Load load) -> new Masked((Holds) mask.withIndices(change), (Load) load.withIndices(change));
+            case Masked(Holds mask, Load load) ->
+                new Masked((Holds) mask.withIndices(change), (Load) load.withIndices(change));
             case Position(Value index, Index extent, String take) -> new Position(index, change.apply(extent), take);
-            case Shuffle(Value moved, Shuffle.Route route, Index amount) -> new Shuffle(moved, route, change.apply(amount));
-            case ArrivesLast(Buffer counters, Index index, Index count) -> new ArrivesLast(counters, change.apply(index), change.apply(count));
+            case Shuffle(Value moved, Shuffle.Route route, Index amount) ->
+                new Shuffle(moved, route, change.apply(amount));
+            case ArrivesLast(Buffer counters, Index index, Index count) ->
+                new ArrivesLast(counters, change.apply(index), change.apply(count));
         };
     }
 

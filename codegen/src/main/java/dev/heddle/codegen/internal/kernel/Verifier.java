@@ -61,9 +61,12 @@ public final class Verifier {
             case Statement.Declare declare ->
                 require(statement, scope.add(declare.buffer().name()), "declared twice");
             case Statement.Let let -> {
-values.add(new Value.Ref(let.name(), let.value().type()));
-if (let.value() instanceof Value.Position) { scope.add(let.name()); perThread.add(let.name()); }
-}
+                values.add(new Value.Ref(let.name(), let.value().type()));
+                if (let.value() instanceof Value.Position) {
+                    scope.add(let.name());
+                    perThread.add(let.name());
+                }
+            }
             case Statement.LetIndex let -> {
                 scope.add(let.name());
                 if (names(Stream.of(let.value())).anyMatch(perThread::contains)) {
@@ -72,10 +75,7 @@ if (let.value() instanceof Value.Position) { scope.add(let.name()); perThread.ad
             }
             case Statement.Store store -> {
                 require(statement, store.buffer().kind() != Buffer.Kind.INPUT, "inputs are read-only");
-                require(
-                        statement,
-                        store.buffer().valueType() == store.value().type(),
-                        "the types differ");
+                require(statement, store.buffer().valueType() == store.value().type(), "the types differ");
             }
             case Statement.Copy copy ->
                 require(statement, copy.to().type() == copy.from().type(), "the types differ");

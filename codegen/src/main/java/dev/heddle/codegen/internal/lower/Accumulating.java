@@ -1,8 +1,9 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.List;
 import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.List;
 import java.util.stream.Stream;
+
 /** The statements of a job that keeps a running result across its trips. */
 sealed interface Accumulating permits ReductionBuilder, ScanBuilder {
     Stream<LocalValues> locals();

@@ -1,10 +1,11 @@
 package dev.heddle.codegen.internal.lower;
 
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.heddle.ir.internal.Tiles;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Where an element lies in a buffer in global memory. */
 sealed interface Addressing {
     Index address(List<Index> coordinates, List<Index> extents);
@@ -24,7 +25,9 @@ sealed interface Addressing {
     record Strided(Index offset, List<Index> steps) implements Addressing {
         @Override
         public Index address(List<Index> coordinates, List<Index> extents) {
-            return IntStream.range(0, steps.size()).mapToObj(axis -> coordinates.get(axis).times(steps.get(axis))).reduce(offset, Index::plus);
+            return IntStream.range(0, steps.size())
+                    .mapToObj(axis -> coordinates.get(axis).times(steps.get(axis)))
+                    .reduce(offset, Index::plus);
         }
     }
 
@@ -44,21 +47,29 @@ sealed interface Addressing {
             Index column = fromEnd(coordinates, 1, Index.ZERO);
             Index tile = Index.rowMajor(
                     List.of(Index.rowMajor(coordinates.subList(0, batches), extents), row.div(SIDE), column.div(SIDE)),
-                    List.of(Index.ONE, fromEnd(extents, 2, Index.ONE).ceilDiv(Tiles.SIDE), fromEnd(extents, 1, Index.ONE).ceilDiv(Tiles.SIDE)));
+                    List.of(
+                            Index.ONE,
+                            fromEnd(extents, 2, Index.ONE).ceilDiv(Tiles.SIDE),
+                            fromEnd(extents, 1, Index.ONE).ceilDiv(Tiles.SIDE)));
             Index face = row.mod(SIDE).div(FACE).times(2).plus(column.mod(SIDE).div(FACE));
             Index faceRow = face.times(FACE).plus(row.mod(FACE));
             Index inTile = faceRow.times(FACE).plus(column.mod(FACE));
             return switch (this) {
                 case ELEMENT -> tile.times(Tiles.ELEMENTS).plus(inTile);
-                case BFP8_BYTE -> tile.times(Tiles.EXPONENTS + Tiles.ELEMENTS).plus(Tiles.EXPONENTS).plus(inTile);
-                case BFP8_EXPONENT -> tile.times(Tiles.EXPONENTS + Tiles.ELEMENTS).plus(faceRow);
+                case BFP8_BYTE ->
+                    tile.times(Tiles.EXPONENTS + Tiles.ELEMENTS)
+                            .plus(Tiles.EXPONENTS)
+                            .plus(inTile);
+                case BFP8_EXPONENT ->
+                    tile.times(Tiles.EXPONENTS + Tiles.ELEMENTS).plus(faceRow);
             };
         }
 
         @Override
         public List<Guard> writer(List<Index> coordinates) {
             return this == BFP8_EXPONENT
-                    ? Guard.first(fromEnd(coordinates, 1, Index.ZERO).mod(FACE), "16 elements share an exponent").toList()
+                    ? Guard.first(fromEnd(coordinates, 1, Index.ZERO).mod(FACE), "16 elements share an exponent")
+                            .toList()
                     : List.of();
         }
 

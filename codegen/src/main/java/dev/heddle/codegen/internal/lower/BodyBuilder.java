@@ -1,21 +1,22 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Assembly;
 import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.schedule.internal.Axis;
-import dev.heddle.ir.DType;
-import dev.heddle.schedule.internal.Elementary;
 import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.internal.plan.Job;
-import java.util.List;
-import dev.heddle.ir.Pointwise;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Elementary;
 import dev.heddle.schedule.internal.Reducer;
 import dev.heddle.schedule.internal.Source;
-import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
 import dev.heddle.schedule.internal.Task;
-import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.schedule.internal.plan.Job;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Turns the steps of a task into its results, naming the values that are used twice or nest deeply. */
 final class BodyBuilder {
     /** Deeper expressions are hard to read, and backends walk them recursively. */
@@ -49,16 +50,16 @@ final class BodyBuilder {
         int[] uses = new int[steps.size()];
         steps.forEach(step -> step.operands().forEach(operand -> uses[operand]++));
         // Any combiner but a plain one may look at a value more than once.
-        boolean compared = (task.stage().isReduction() || task.stage().isScan()) && !(task.stage().combiner() instanceof Reducer.Plain);
+        boolean compared = (task.stage().isReduction() || task.stage().isScan())
+                && !(task.stage().combiner() instanceof Reducer.Plain);
         task.results().forEach(result -> uses[result] += compared ? 2 : 1);
         List<Value> values = new ArrayList<>();
         for (Task.Step step : steps) {
             List<Value> operands = step.operands().stream().map(values::get).toList();
-            Value value =
-                    switch (step) {
-                        case Task.Fetch fetch -> fetch(fetch.source(), operands);
-                        case Task.Apply apply -> apply(apply, operands);
-                    };
+            Value value = switch (step) {
+                case Task.Fetch fetch -> fetch(fetch.source(), operands);
+                case Task.Apply apply -> apply(apply, operands);
+            };
             boolean inner = !task.results().contains(values.size());
             boolean trivial = value instanceof Value.Constant || value instanceof Value.Ref;
             if (!trivial && (uses[values.size()] > 1 || (inner && depth(value) >= MAX_DEPTH))) {
@@ -81,7 +82,8 @@ final class BodyBuilder {
             case Source.Constant(DType type, long bits) -> new Value.Constant(type.computeType(), bits);
             case Source.Size(DType type, Index extent) -> Value.convert(new Value.OfIndex(extent), type);
             case Source.Coordinate(Axis axis) -> new Value.OfIndex(at.along(axis));
-            case Source.Within(Axis.Window window) -> Value.holds(at.inside(window).toList());
+            case Source.Within(Axis.Window window) ->
+                Value.holds(at.inside(window).toList());
             case Source.Position position -> position(position.axis(), operands.getFirst());
         };
     }
@@ -111,7 +113,9 @@ final class BodyBuilder {
             case Elementary.Inline(Assembly assembly) -> new Value.Inline(assembly, operands);
             case Elementary.Packing step -> {
                 List<Value> arguments = new ArrayList<>(operands);
-                arguments.set(0, Value.convert(operands.getFirst(), step == Elementary.Packing.DECODE ? DType.I32 : DType.F32));
+                arguments.set(
+                        0,
+                        Value.convert(operands.getFirst(), step == Elementary.Packing.DECODE ? DType.I32 : DType.F32));
                 yield Value.convert(new Value.Pack(step, List.copyOf(arguments)), type);
             }
         };
@@ -125,6 +129,9 @@ final class BodyBuilder {
     }
 
     private static int depth(Value value) {
-        return value.operands().stream().mapToInt(operand -> 1 + depth(operand)).max().orElse(0);
+        return value.operands().stream()
+                .mapToInt(operand -> 1 + depth(operand))
+                .max()
+                .orElse(0);
     }
 }

@@ -1,18 +1,18 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.HashMap;
-import java.util.function.Predicate;
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -25,7 +25,7 @@ final class Coordinates {
 
     private final Map<Axis, Index> gathered = new HashMap<>();
 
-/** Axes that are in range whenever another is: the outer piece of a split, and the two sides of a merge. */
+    /** Axes that are in range whenever another is: the outer piece of a split, and the two sides of a merge. */
     private final Set<Axis> implied = new HashSet<>();
 
     private Coordinates(LoopIndices indices, List<Loop> loops, List<Axis> stops) {
@@ -73,7 +73,10 @@ final class Coordinates {
     }
 
     Index along(Axis axis) {
-        Index value = axis instanceof Axis.Gathered ? gathered.get(axis) : known.get(axis); if (value != null) { return value; }
+        Index value = axis instanceof Axis.Gathered ? gathered.get(axis) : known.get(axis);
+        if (value != null) {
+            return value;
+        }
         return switch (axis) {
             case Axis.First _ -> Index.ZERO;
             case Axis.Piece piece -> {
@@ -90,36 +93,53 @@ final class Coordinates {
                 yield digit.place() == 0 ? upper : upper.mod(digit.extent());
             }
             case Axis.Strided strided -> strided.start().plus(strided.step().times(along(strided.whole())));
-case Axis.Window window -> along(window.whole()).minus(window.start());
-case Axis.Root _, Axis.Borrowed _, Axis.Gathered _ -> throw new IllegalArgumentException("no loop runs over " + axis);
+            case Axis.Window window -> along(window.whole()).minus(window.start());
+            case Axis.Root _, Axis.Borrowed _, Axis.Gathered _ ->
+                throw new IllegalArgumentException("no loop runs over " + axis);
         };
     }
 
     /** Says where a take reads, from here on. */
-void gather(Axis.Gathered axis, Index position) { gathered.put(axis, position); }
+    void gather(Axis.Gathered axis, Index position) {
+        gathered.put(axis, position);
+    }
 
-/** Whether the trip is inside every window that these axes come through. The outermost is tested first. */
-Value inside(List<Axis> axes) {
-return Value.holds(axes.stream().flatMap(axis -> axis.lineage(List.of()).toList().reversed().stream()).distinct()
-.flatMap(axis -> axis instanceof Axis.Window window ? inside(window) : Stream.empty()).distinct().toList());
-}
+    /** Whether the trip is inside every window that these axes come through. The outermost is tested first. */
+    Value inside(List<Axis> axes) {
+        return Value.holds(axes.stream()
+                .flatMap(axis -> axis.lineage(List.of()).toList().reversed().stream())
+                .distinct()
+                .flatMap(axis -> axis instanceof Axis.Window window ? inside(window) : Stream.empty())
+                .distinct()
+                .toList());
+    }
 
-Stream<Guard> inside(Axis.Window window) {
-Index whole = along(window.whole());
-String reason = "the operand fills part of the axis";
-Index end = window.start().plus(window.extent());
-Stream<Guard> after = whole.minus(window.start()).isMonotone() ? Stream.empty()
- : Stream.of(new Guard(Guard.Kind.BOUNDS, new Guard.Less(window.start().plus(-1), whole), reason));
-return Stream.concat(after, end.equals(window.whole().extent()) ? Stream.empty() : Guard.below(Guard.Kind.BOUNDS, whole, end, reason));
-}
+    Stream<Guard> inside(Axis.Window window) {
+        Index whole = along(window.whole());
+        String reason = "the operand fills part of the axis";
+        Index end = window.start().plus(window.extent());
+        Stream<Guard> after = whole.minus(window.start()).isMonotone()
+                ? Stream.empty()
+                : Stream.of(new Guard(
+                        Guard.Kind.BOUNDS, new Guard.Less(window.start().plus(-1), whole), reason));
+        return Stream.concat(
+                after,
+                end.equals(window.whole().extent())
+                        ? Stream.empty()
+                        : Guard.below(Guard.Kind.BOUNDS, whole, end, reason));
+    }
 
-/**
- * Whether this trip is real. Every split that may not divide needs a guard of its own: guarding the roots alone
+    /**
+     * Whether this trip is real. Every split that may not divide needs a guard of its own: guarding the roots alone
      * would count elements twice after {@code split(7).split(3)}.
      */
-    Stream<Guard> bounds() { return bounds(_ -> true); }
+    Stream<Guard> bounds() {
+        return bounds(_ -> true);
+    }
 
-Stream<Guard> bounds(Predicate<Axis> along) { return known.entrySet().stream().filter(entry -> !implied.contains(entry.getKey()) && along.test(entry.getKey()))
+    Stream<Guard> bounds(Predicate<Axis> along) {
+        return known.entrySet().stream()
+                .filter(entry -> !implied.contains(entry.getKey()) && along.test(entry.getKey()))
                 .flatMap(entry -> Guard.below(
                         Guard.Kind.BOUNDS, entry.getValue(), indices.extent(entry.getKey()), why(entry.getKey())));
     }

@@ -1,31 +1,32 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.schedule.internal.Computation;
 import dev.heddle.ir.DType;
-import java.util.HashMap;
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Strides;
+import dev.heddle.ir.internal.Tiles;
 import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
-import dev.heddle.ir.Layout;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
 import java.util.Optional;
 import java.util.OptionalLong;
-import dev.heddle.schedule.Schedule;
 import java.util.Set;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.ir.internal.Strides;
-import dev.heddle.ir.TensorView;
-import dev.heddle.ir.internal.Tiles;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+
 /** The names and the global memory that a program's kernels have in common. */
 public final class GlobalBuffers {
     /** Where one of the values of a stage's elements is kept. */
@@ -51,7 +52,8 @@ public final class GlobalBuffers {
             if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
                 inputs.put(input, addTensor(stage, 0, input, Buffer.Kind.INPUT));
             }
-            stage.outputs().forEach((part, output) -> outputs.put(output, addTensor(stage, part, output, Buffer.Kind.OUTPUT)));
+            stage.outputs()
+                    .forEach((part, output) -> outputs.put(output, addTensor(stage, part, output, Buffer.Kind.OUTPUT)));
         }
         for (Job reader : jobs.values()) {
             for (Source.Read read : reader.task().reads()) {
@@ -71,11 +73,22 @@ public final class GlobalBuffers {
                 : strides.map(view -> view.highest(shape) + 1).orElseGet(() -> elements(stage));
         String name = part == 0 ? stage.name() : tensor.name();
         Buffer buffer = kind == Buffer.Kind.INPUT
-                ? new Buffer(name, tensor.dtype(), kind, size, OptionalLong.empty(), false, "an input", "the padding of the tiles of `" + name + "`")
+                ? new Buffer(
+                        name,
+                        tensor.dtype(),
+                        kind,
+                        size,
+                        OptionalLong.empty(),
+                        false,
+                        "an input",
+                        "the padding of the tiles of `" + name + "`")
                 : Buffer.of(name, tensor.dtype(), kind, size, "an output");
         List<Addressing> parts = tensor.dtype() == DType.BFP8
                 ? List.of(Addressing.Tiled.BFP8_BYTE, Addressing.Tiled.BFP8_EXPONENT)
-                : List.of(tensor.layout() == Layout.TILED ? Addressing.Tiled.ELEMENT : strides.map(view -> strided(name, view)).orElse(new Addressing.RowMajor()));
+                : List.of(
+                        tensor.layout() == Layout.TILED
+                                ? Addressing.Tiled.ELEMENT
+                                : strides.map(view -> strided(name, view)).orElse(new Addressing.RowMajor()));
         IntStream.range(0, parts.size()).forEach(i -> of(stage.name()).put(part + i, new Stored(buffer, parts.get(i))));
         return buffer;
     }
@@ -86,7 +99,10 @@ public final class GlobalBuffers {
         List<Index> steps = new ArrayList<>();
         for (long step : view.steps()) {
             String name = "stride(" + input + ", " + steps.size() + ")";
-            steps.add(Math.abs(step) <= 1 ? Index.of(step) : argument(name, Math.abs(step)).times(Long.signum(step)));
+            steps.add(
+                    Math.abs(step) <= 1
+                            ? Index.of(step)
+                            : argument(name, Math.abs(step)).times(Long.signum(step)));
         }
         facts.add(input + " has the strides " + steps + " from " + offset);
         return new Addressing.Strided(offset, steps);
@@ -99,12 +115,14 @@ public final class GlobalBuffers {
 
     private Stored addScratch(StageState stage, int part) {
         String name = stage.isOutput() ? claim(stage.name() + "_" + part) : partName(stage.name(), part);
-        Buffer buffer = Buffer.of(name, stage.types().get(part), Buffer.Kind.SCRATCH, elements(stage), "other blocks read it");
+        Buffer buffer =
+                Buffer.of(name, stage.types().get(part), Buffer.Kind.SCRATCH, elements(stage), "other blocks read it");
         return new Stored(add(buffer), new Addressing.RowMajor());
     }
 
     private long elements(StageState stage) {
-        return Index.product(stage.domain().own().stream().map(Axis::extent).toList()).evaluate(signature::size);
+        return Index.product(stage.domain().own().stream().map(Axis::extent).toList())
+                .evaluate(signature::size);
     }
 
     /** The name for one value of an element. */

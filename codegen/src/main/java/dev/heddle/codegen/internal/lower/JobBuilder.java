@@ -1,28 +1,29 @@
 package dev.heddle.codegen.internal.lower;
 
-import dev.heddle.schedule.internal.Alignment;
-import java.util.ArrayList;
 import dev.heddle.codegen.internal.kernel.Combining;
-import dev.heddle.schedule.internal.plan.Edge;
-import java.util.function.Function;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
-import dev.heddle.schedule.internal.plan.Job;
-import java.util.LinkedHashMap;
-import java.util.List;
+import dev.heddle.schedule.internal.Alignment;
 import dev.heddle.schedule.internal.Loop;
-import java.util.Map;
-import java.util.Optional;
 import dev.heddle.schedule.internal.Reducer;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
-import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.heddle.schedule.internal.Task;
-import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.schedule.internal.plan.Edge;
+import dev.heddle.schedule.internal.plan.Home;
+import dev.heddle.schedule.internal.plan.Job;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** The statements of one job: each trip, what comes before and after its loops, and where its elements go. */
 final class JobBuilder {
     final Job job;
@@ -38,7 +39,8 @@ final class JobBuilder {
         this.stage = job.stage();
         this.predicates = predicates;
         this.home = job.home()
-                .map(place -> new LocalValues(job.published() ? name("_local") : job.name(), stage.types(), job, place, kernel));
+                .map(place -> new LocalValues(
+                        job.published() ? name("_local") : job.name(), stage.types(), job, place, kernel));
         this.accumulating = job.accumulator()
                 .<Accumulating>map(place -> new ReductionBuilder(this, place))
                 .or(() -> job.scan().map(homes -> new ScanBuilder(this, homes)));
@@ -61,10 +63,12 @@ final class JobBuilder {
 
     /** What comes just before the job's loop at this depth. */
     List<Statement> before(int depth) {
-        Stream<Statement> declarations = Stream.concat(home.stream(), accumulating.stream().flatMap(Accumulating::locals))
+        Stream<Statement> declarations = Stream.concat(
+                        home.stream(), accumulating.stream().flatMap(Accumulating::locals))
                 .distinct()
                 .flatMap(local -> local.declarationsAt(depth));
-        return Stream.concat(declarations, accumulating.stream().flatMap(running -> running.before(depth).stream())).toList();
+        return Stream.concat(declarations, accumulating.stream().flatMap(running -> running.before(depth).stream()))
+                .toList();
     }
 
     List<Statement> trip() {
@@ -81,7 +85,8 @@ final class JobBuilder {
         }
         List<Value.Load> element = home.get().at(at::along);
         BodyBuilder.Body body = BodyBuilder.of(kernel, job, task, at);
-        List<Statement> statements = new ArrayList<>(Statement.guarded(predicates.element(at), body.followedBy(Statement.stores(element, body.values()))));
+        List<Statement> statements = new ArrayList<>(
+                Statement.guarded(predicates.element(at), body.followedBy(Statement.stores(element, body.values()))));
         statements.addAll(publish(at, element));
         return statements;
     }
@@ -93,31 +98,44 @@ final class JobBuilder {
 
     /** Rounds a running result to the stage's types, and writes it wherever the element is wanted. */
     List<Statement> finish(Coordinates at, List<Value.Load> running) {
-        List<Value> results = IntStream.range(0, stage.types().size()).mapToObj(part -> Value.convert(running.get(part), stage.types().get(part))).toList();
+        List<Value> results = IntStream.range(0, stage.types().size())
+                .mapToObj(part -> Value.convert(running.get(part), stage.types().get(part)))
+                .toList();
         List<Statement> statements = new ArrayList<>();
         home.map(local -> local.at(at::along))
                 .filter(element -> !element.equals(running))
-                .ifPresent(element -> statements.addAll(Statement.guarded(predicates.element(at), Statement.stores(element, results))));
+                .ifPresent(element -> statements.addAll(
+                        Statement.guarded(predicates.element(at), Statement.stores(element, results))));
         statements.addAll(publish(at, results));
         return statements;
     }
 
     private List<Statement> publish(Coordinates at, List<? extends Value> values) {
-        return publish(at, parts -> new BodyBuilder.Body(List.of(), parts.stream().<Value>map(values::get).toList()));
+        return publish(
+                at,
+                parts -> new BodyBuilder.Body(
+                        List.of(), parts.stream().<Value>map(values::get).toList()));
     }
 
     /** Writes the values that belong in global memory. Those that fewer threads write are worked out apart. */
     private List<Statement> publish(Coordinates at, Function<List<Integer>, BodyBuilder.Body> values) {
         List<Index> coordinates = stage.domain().own().stream().map(at::along).toList();
         Map<List<Guard>, List<Integer>> byWriter = new LinkedHashMap<>();
-        kernel.globals.of(job.name()).forEach((part, stored) ->
-                byWriter.computeIfAbsent(stored.addressing().writer(coordinates), _ -> new ArrayList<>()).add(part));
+        kernel.globals
+                .of(job.name())
+                .forEach((part, stored) -> byWriter.computeIfAbsent(
+                                stored.addressing().writer(coordinates), _ -> new ArrayList<>())
+                        .add(part));
         List<Statement> statements = new ArrayList<>();
         byWriter.forEach((writer, parts) -> {
             BodyBuilder.Body body = values.apply(parts);
-            List<Value.Load> places = parts.stream().map(part -> kernel.published(stage, part, coordinates)).toList();
+            List<Value.Load> places = parts.stream()
+                    .map(part -> kernel.published(stage, part, coordinates))
+                    .toList();
             statements.addAll(Statement.guarded(
-                    Stream.concat(predicates.publication(at).stream(), writer.stream()).distinct().toList(),
+                    Stream.concat(predicates.publication(at).stream(), writer.stream())
+                            .distinct()
+                            .toList(),
                     body.followedBy(Statement.stores(places, body.values()))));
         });
         return statements;
@@ -127,7 +145,8 @@ final class JobBuilder {
     List<Statement> reset(List<Value.Load> running) {
         Reducer combiner = stage.combiner();
         List<Value.Constant> identity = IntStream.range(0, running.size())
-                .mapToObj(part -> new Value.Constant(combiner.types().get(part), combiner.identity().get(part)))
+                .mapToObj(part -> new Value.Constant(
+                        combiner.types().get(part), combiner.identity().get(part)))
                 .toList();
         return Statement.guarded(predicates.blocks(), Statement.stores(running, identity));
     }

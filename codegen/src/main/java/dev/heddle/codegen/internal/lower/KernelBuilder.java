@@ -10,7 +10,6 @@ import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.Nest;
 import dev.heddle.schedule.internal.Source;
@@ -77,7 +76,7 @@ public final class KernelBuilder {
             body.addAll(nests(nests, 0));
         });
         Map<String, Long> sizes = new LinkedHashMap<>(signature.allSizes());
-sizes.putAll(globals.strideSizes());
+        sizes.putAll(globals.strideSizes());
         ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
         List<Value.Ref> scalars = fusion.inputs().stream()
                 .filter(TensorView::isScalar)
@@ -86,7 +85,9 @@ sizes.putAll(globals.strideSizes());
         Stream<String> empty = signature.allSizes().keySet().stream()
                 .filter(symbol -> signature.size(symbol) == 0)
                 .map(symbol -> symbol + " == 0");
-        List<String> facts = Stream.of(empty, indices.facts().stream(), globals.facts().stream()).flatMap(some -> some).toList();
+        List<String> facts = Stream.of(empty, indices.facts().stream(), globals.facts().stream())
+                .flatMap(some -> some)
+                .toList();
         boolean wide = Statements.all(body)
                 .flatMap(Statements::indices)
                 .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
@@ -116,16 +117,25 @@ sizes.putAll(globals.strideSizes());
         StageState producer = Objects.requireNonNull(stages.get(read.producer()));
         return producer.computation() instanceof Computation.Input(TensorView input) && input.isScalar()
                 ? scalar(input)
-                : published(producer, read.part(), read.at().stream().map(at::along).toList());
+                : published(
+                        producer, read.part(), read.at().stream().map(at::along).toList());
     }
 
     /** One value of the element at these coordinates, in global memory. */
-Value.Load published(StageState stage, int part, List<Index> coordinates) {
-GlobalBuffers.Stored stored = Objects.requireNonNull(globals.of(stage.name()).get(part), stage.name());
-return new Value.Load(stored.buffer(), stored.addressing().address(coordinates, stage.domain().own().stream().map(indices::extent).toList()));
-}
+    Value.Load published(StageState stage, int part, List<Index> coordinates) {
+        GlobalBuffers.Stored stored =
+                Objects.requireNonNull(globals.of(stage.name()).get(part), stage.name());
+        return new Value.Load(
+                stored.buffer(),
+                stored.addressing()
+                        .address(
+                                coordinates,
+                                stage.domain().own().stream()
+                                        .map(indices::extent)
+                                        .toList()));
+    }
 
-String nameValue(String label) {
+    String nameValue(String label) {
         return unusedNames.remove(label) ? label : globals.claim(label);
     }
 

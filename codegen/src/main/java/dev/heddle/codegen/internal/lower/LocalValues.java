@@ -41,7 +41,8 @@ final class LocalValues {
                 .filter(dimension -> job.stage().boundTo(dimension).isPresent()
                         || job.replicated().contains(dimension))
                 .toList();
-        long size = LongStream.concat(copies.stream().mapToLong(geometry::size), LongStream.of(home.elements(kernel.signature)))
+        long size = LongStream.concat(
+                        copies.stream().mapToLong(geometry::size), LongStream.of(home.elements(kernel.signature)))
                 .reduce(home.kind() == Home.Kind.THREAD_SCRATCH ? geometry.threads() : 1, Math::multiplyExact);
         long offset = home.offset();
         for (DType type : types) {
@@ -86,11 +87,13 @@ final class LocalValues {
 
     /** The values of the element that has these coordinates along the writer's loop axes. */
     List<Value.Load> at(Function<Axis, Index> coordinate) {
-Index address = home.swizzled().map(swizzled -> swizzled.address(coordinate)).orElseGet(() -> bySlots(coordinate));
-return buffers.stream().map(buffer -> new Value.Load(buffer, address)).toList();
-}
+        Index address =
+                home.swizzled().map(swizzled -> swizzled.address(coordinate)).orElseGet(() -> bySlots(coordinate));
+        return buffers.stream().map(buffer -> new Value.Load(buffer, address)).toList();
+    }
 
-private Index bySlots(Function<Axis, Index> coordinate) { List<Index> position = new ArrayList<>();
+    private Index bySlots(Function<Axis, Index> coordinate) {
+        List<Index> position = new ArrayList<>();
         List<Index> extents = new ArrayList<>();
         for (ParallelType dimension : copies) {
             position.add(job.stage()

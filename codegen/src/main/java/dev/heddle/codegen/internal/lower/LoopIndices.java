@@ -1,8 +1,5 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.HashSet;
-import dev.heddle.schedule.internal.plan.Home;
-import java.util.Set;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Atom;
@@ -10,12 +7,15 @@ import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.plan.Geometry;
+import dev.heddle.schedule.internal.plan.Home;
 import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -26,19 +26,27 @@ final class LoopIndices {
     private final Map<Integer, Atom.Variable> variables = new HashMap<>();
 
     /** The loops that a reversed scan runs in. */
-private final Set<Integer> descending = new HashSet<>();
+    private final Set<Integer> descending = new HashSet<>();
 
-/** Extents that size a block or an array on the chip, and so have to be numbers. */
+    /** Extents that size a block or an array on the chip, and so have to be numbers. */
     private final Map<Index, Index> pinned = new LinkedHashMap<>();
 
     LoopIndices(KernelPlan plan, GlobalBuffers globals, Signature signature) {
         this.geometry = plan.geometry();
         this.globals = globals;
         for (Job job : plan.jobs()) {
-            job.scan().filter(_ -> job.stage().scan().reverse()).ifPresent(scan -> scan.loops().serial().forEach(loop -> descending.add(loop.id())));
-Stream<Axis> onChip = job.homes().filter(home -> home.kind().isOnChip()).flatMap(Home::axes);
-Stream.concat(onChip, job.stage().loops().stream().filter(loop -> loop.binding().isThread()).map(Loop::axis)).map(Axis::extent)
-.filter(extent -> !extent.isConstant())
+            job.scan()
+                    .filter(_ -> job.stage().scan().reverse())
+                    .ifPresent(scan -> scan.loops().serial().forEach(loop -> descending.add(loop.id())));
+            Stream<Axis> onChip =
+                    job.homes().filter(home -> home.kind().isOnChip()).flatMap(Home::axes);
+            Stream.concat(
+                            onChip,
+                            job.stage().loops().stream()
+                                    .filter(loop -> loop.binding().isThread())
+                                    .map(Loop::axis))
+                    .map(Axis::extent)
+                    .filter(extent -> !extent.isConstant())
                     .forEach(extent -> pinned.put(extent, Index.of(extent.evaluate(signature::size))));
         }
     }

@@ -34,7 +34,8 @@ final class Predicates {
     }
 
     /** The threads that run a trip of a reduction or a scan. Any bound but those of the result decides about a term. */
-List<Guard> trip(Coordinates at, Stream<Guard> ofResult) { Set<Guard> ofElement = ofResult.collect(Collectors.toSet());
+    List<Guard> trip(Coordinates at, Stream<Guard> ofResult) {
+        Set<Guard> ofElement = ofResult.collect(Collectors.toSet());
         Stream<Guard> bounds = at.bounds()
                 .map(guard -> ofElement.contains(guard)
                         ? guard

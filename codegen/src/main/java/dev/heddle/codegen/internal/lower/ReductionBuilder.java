@@ -1,15 +1,16 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Computation;
-import dev.heddle.schedule.internal.plan.Home;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.ir.Pointwise;
-import dev.heddle.schedule.internal.StageState;
 import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.plan.Home;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** A reduction: each thread adds up its own trips, and the threads then combine their results. */
 final class ReductionBuilder implements Accumulating {
     private final JobBuilder owner;
@@ -23,7 +24,8 @@ final class ReductionBuilder implements Accumulating {
         this.place = place;
         // A result that stays in registers, and needs no rounding, can add up where it will be read.
         this.accumulator = owner.home
-                .filter(local -> local.isInRegisters() && stage.types().equals(stage.combiner().types()))
+                .filter(local -> local.isInRegisters()
+                        && stage.types().equals(stage.combiner().types()))
                 .orElseGet(() -> owner.running("_acc", place));
     }
 
@@ -34,7 +36,9 @@ final class ReductionBuilder implements Accumulating {
 
     @Override
     public List<Statement> before(int depth) {
-        return depth == place.depth() ? owner.forEachSlot(place, () -> owner.reset(accumulator.at(element()::along))) : List.of();
+        return depth == place.depth()
+                ? owner.forEachSlot(place, () -> owner.reset(accumulator.at(element()::along)))
+                : List.of();
     }
 
     @Override
@@ -43,7 +47,10 @@ final class ReductionBuilder implements Accumulating {
         boolean ofProducts = stage.computation() instanceof Computation.Reduce reduce && reduce.ofProducts();
         return Statement.guarded(
                 owner.predicates.trip(at, element().bounds()),
-                body.followedBy(ofProducts ? addProduct(running.getFirst(), body.values()) : owner.combine(running, running, body.values())));
+                body.followedBy(
+                        ofProducts
+                                ? addProduct(running.getFirst(), body.values())
+                                : owner.combine(running, running, body.values())));
     }
 
     /** The language lets matmul fuse its multiply and add. It always does, so no schedule changes that. */
@@ -52,7 +59,9 @@ final class ReductionBuilder implements Accumulating {
         Value b = factors.getLast();
         return List.of(Statement.store(
                 sum,
-                sum.type().isFloat() ? new Value.Apply(Pointwise.FMA, a, b, sum) : new Value.Apply(Pointwise.ADD, sum, new Value.Apply(Pointwise.MUL, a, b))));
+                sum.type().isFloat()
+                        ? new Value.Apply(Pointwise.FMA, a, b, sum)
+                        : new Value.Apply(Pointwise.ADD, sum, new Value.Apply(Pointwise.MUL, a, b))));
     }
 
     @Override
@@ -63,16 +72,19 @@ final class ReductionBuilder implements Accumulating {
         return owner.forEachSlot(place, () -> {
             Coordinates at = element();
             List<Value.Load> running = accumulator.at(at::along);
-            List<Statement> statements = new ArrayList<>(Statement.guarded(owner.predicates.blocks(), acrossThreads(running)));
+            List<Statement> statements =
+                    new ArrayList<>(Statement.guarded(owner.predicates.blocks(), acrossThreads(running)));
             // A search that is finished keeps only its last value, the position.
-            statements.addAll(owner.finish(at, running.subList(running.size() - stage.types().size(), running.size())));
+            statements.addAll(owner.finish(
+                    at, running.subList(running.size() - stage.types().size(), running.size())));
             return statements;
         });
     }
 
     private List<Statement> acrossThreads(List<Value.Load> running) {
         List<ParallelType> reduced = owner.kernel.geometry.launchedThreads().stream()
-                .filter(dimension -> stage.boundTo(dimension).filter(stage::reduces).isPresent())
+                .filter(dimension ->
+                        stage.boundTo(dimension).filter(stage::reduces).isPresent())
                 .toList();
         return reduced.isEmpty() ? List.of() : List.of(new Statement.BlockReduce(running, stage.combiner(), reduced));
     }

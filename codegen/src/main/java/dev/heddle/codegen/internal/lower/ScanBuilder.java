@@ -1,16 +1,17 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.codegen.internal.kernel.Guard;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.plan.ScanHomes;
 import dev.heddle.codegen.internal.kernel.Statement;
-import java.util.stream.Stream;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.plan.ScanHomes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** A scan, in the steps that {@link ScanLoops} describes. */
 final class ScanBuilder implements Accumulating {
     /** What each thread keeps if the scan is bound to threads. */
@@ -26,7 +27,8 @@ final class ScanBuilder implements Accumulating {
         this.homes = homes;
         this.carry = owner.running("_carry", homes.carry());
         this.tile = homes.isParallel()
-                ? Optional.of(new Tile(owner.running("_total", homes.total()), owner.running("_prefix", homes.prefixes())))
+                ? Optional.of(
+                        new Tile(owner.running("_total", homes.total()), owner.running("_prefix", homes.prefixes())))
                 : Optional.empty();
     }
 
@@ -42,7 +44,8 @@ final class ScanBuilder implements Accumulating {
             statements.addAll(owner.forEachSlot(homes.carry(), () -> owner.reset(carry.at(trip()::along))));
         }
         if (tile.isPresent() && depth == homes.total().depth()) {
-            statements.addAll(owner.forEachSlot(homes.total(), () -> owner.reset(tile.get().total().at(trip()::along))));
+            statements.addAll(owner.forEachSlot(
+                    homes.total(), () -> owner.reset(tile.get().total().at(trip()::along))));
         }
         return statements;
     }
@@ -52,7 +55,8 @@ final class ScanBuilder implements Accumulating {
         List<Value.Load> running = tile.map(Tile::total).orElse(carry).at(at::along);
         List<Statement> step = new ArrayList<>(owner.combine(running, running, body.values()));
         tile.ifPresent(own -> step.addAll(Statement.stores(own.prefixes().at(at::along), running)));
-        List<Statement> statements = new ArrayList<>(Statement.guarded(owner.predicates.trip(at, besideScan()), body.followedBy(step)));
+        List<Statement> statements =
+                new ArrayList<>(Statement.guarded(owner.predicates.trip(at, besideScan()), body.followedBy(step)));
         if (tile.isEmpty()) {
             statements.addAll(owner.finish(at, running));
         }
@@ -71,9 +75,16 @@ final class ScanBuilder implements Accumulating {
                 .map(Loop::binding)
                 .filter(owner.kernel.geometry.launchedThreads()::contains)
                 .toList();
-        var scan = new Statement.BlockScan(total, carry.at(at::along), owner.stage.combiner(), dimensions, owner.stage.scan().reverse());
-        List<Statement> statements = new ArrayList<>(owner.forEachSlot(homes.total(), () -> Statement.guarded(owner.predicates.blocks(), List.of(scan))));
-        List<Statement> completion = new ArrayList<>(Statement.guarded(owner.predicates.element(at), owner.combine(prefix, total, prefix)));
+        var scan = new Statement.BlockScan(
+                total,
+                carry.at(at::along),
+                owner.stage.combiner(),
+                dimensions,
+                owner.stage.scan().reverse());
+        List<Statement> statements = new ArrayList<>(
+                owner.forEachSlot(homes.total(), () -> Statement.guarded(owner.predicates.blocks(), List.of(scan))));
+        List<Statement> completion =
+                new ArrayList<>(Statement.guarded(owner.predicates.element(at), owner.combine(prefix, total, prefix)));
         completion.addAll(owner.finish(at, prefix));
         statements.addAll(owner.forEachSlot(homes.prefixes(), () -> completion));
         return statements;

@@ -1,11 +1,11 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -57,8 +57,14 @@ final class BarrierInsertion {
             }
             Statements.values(statement).forEach(value -> {
                 if (value instanceof Value.Ref ref && named.contains(ref.name())) {
-                    awaited.add(ref.name()); } });
-Statements.indices(statement).flatMap(Index::atoms).forEach(atom -> { if (atom instanceof Atom.Variable position && named.contains(position.name())) { awaited.add(position.name()); } });
+                    awaited.add(ref.name());
+                }
+            });
+            Statements.indices(statement).flatMap(Index::atoms).forEach(atom -> {
+                if (atom instanceof Atom.Variable position && named.contains(position.name())) {
+                    awaited.add(position.name());
+                }
+            });
         }
         return units.reversed().stream().map(List::reversed).toList();
     }

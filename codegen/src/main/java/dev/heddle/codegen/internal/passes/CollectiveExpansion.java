@@ -1,54 +1,51 @@
 package dev.heddle.codegen.internal.passes;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
-import dev.heddle.codegen.internal.kernel.Combining;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statement.Barrier;
-import dev.heddle.codegen.internal.kernel.Statement.BlockReduce;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.DType;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Spells out block reductions, block scans and elections, so that the checked simulator runs all that the GPU will. */
 final class CollectiveExpansion {
     private final Kernel kernel;
-private final Geometry geometry;
-private final Workspaces shared;
+    private final Geometry geometry;
+    private final Workspaces shared;
 
-private CollectiveExpansion(Kernel kernel) { this.kernel = kernel; this.geometry = kernel.geometry(); this.shared = new Workspaces(kernel); }
+    private CollectiveExpansion(Kernel kernel) {
+        this.kernel = kernel;
+        this.geometry = kernel.geometry();
+        this.shared = new Workspaces(kernel);
+    }
 
-static Kernel run(Kernel kernel) {
-CollectiveExpansion expansion = new CollectiveExpansion(kernel);
-return kernel.with(Statements.rewrite(kernel.body(), expansion::expand), expansion.shared.names, List.of());
-}
+    static Kernel run(Kernel kernel) {
+        CollectiveExpansion expansion = new CollectiveExpansion(kernel);
+        return kernel.with(Statements.rewrite(kernel.body(), expansion::expand), expansion.shared.names, List.of());
+    }
 
-private List<Statement> expand(Statement statement) {
-if (statement instanceof Statement.Collective collective) {
-return switch (collective) { case Statement.BlockReduce reduce -> ReduceExpansion.of(shared, reduce); case Statement.BlockScan scan -> ScanExpansion.of(shared, scan); };
-}
-return statement instanceof Statement.Elect elect ? election(elect) : List.of(statement);
-}
+    private List<Statement> expand(Statement statement) {
+        if (statement instanceof Statement.Collective collective) {
+            return switch (collective) {
+                case Statement.BlockReduce reduce -> ReduceExpansion.of(shared, reduce);
+                case Statement.BlockScan scan -> ScanExpansion.of(shared, scan);
+            };
+        }
+        return statement instanceof Statement.Elect elect ? election(elect) : List.of(statement);
+    }
 
-/** Each thread that wrote a partial result must fence, and be waited for, before the ticket is taken. */
+    /** Each thread that wrote a partial result must fence, and be waited for, before the ticket is taken. */
     private List<Statement> election(Statement.Elect elect) {
         Statement ticket = new Statement.Store(
                 elect.flag(), Index.ZERO, new Value.ArrivesLast(elect.counters(), elect.index(), elect.count()));
-        List<Guard> first = Guard.first(shared.thread, "one ticket for each block").toList();
+        List<Guard> first =
+                Guard.first(shared.thread, "one ticket for each block").toList();
         List<Statement> statements = new ArrayList<>();
         if (onlyFirstThreadPublishes(kernel.body(), List.of())) {
             statements.addAll(Statement.guarded(first, List.of(new Statement.Fence(), ticket)));
@@ -74,6 +71,4 @@ return statement instanceof Statement.Elect elect ? election(elect) : List.of(st
                     statement.body(), Stream.concat(holding.stream(), more).toList());
         });
     }
-
-    
 }

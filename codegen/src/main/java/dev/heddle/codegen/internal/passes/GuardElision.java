@@ -1,11 +1,11 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Index;
 import java.util.EnumSet;
 import java.util.List;
@@ -43,10 +43,12 @@ final class GuardElision {
         return Statements.all(body)
                 .allMatch(statement -> Stream.concat(Statements.reads(statement), Statements.writes(statement))
                                 .allMatch(buffer -> memories.contains(buffer.kind()))
-                        && !(statement instanceof Statement.Collective) && !(statement instanceof Statement.Let(String _, Value.Position _))
+                        && !(statement instanceof Statement.Collective)
+                        && !(statement instanceof Statement.Let(String _, Value.Position _))
                         && Statements.accesses(statement)
-                                .allMatch(access -> access.index().isMonotone() && access.index()
-                                        .isProvablyBelow(
-                                                Index.of(access.buffer().size()))));
+                                .allMatch(access -> access.index().isMonotone()
+                                        && access.index()
+                                                .isProvablyBelow(
+                                                        Index.of(access.buffer().size()))));
     }
 }

@@ -77,6 +77,6 @@ final class IndexNaming {
         return switch (atom) {
             case Atom.Size _, Atom.Variable _ -> atom;
             case Atom.Binary binary -> binary.with(replace(binary.left(), position, name), binary.right());
-};
+        };
     }
 }

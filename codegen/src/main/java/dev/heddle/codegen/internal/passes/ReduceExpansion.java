@@ -1,16 +1,16 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.Reducer;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.schedule.Target;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Value.Shuffle.Route;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Reducer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Spells out one block reduction. */
 final class ReduceExpansion {
@@ -55,7 +55,12 @@ final class ReduceExpansion {
             acrossWarps();
         } else if (reduce.combiner() instanceof Reducer.Custom) {
             // A user's combiner may round differently with its arguments swapped, so all take the first lane's result.
-            statements.addAll(Statement.stores(running, Workspaces.shuffled(running, Route.AT, shared.thread.mod(LANES).div(count).times(count))));
+            statements.addAll(Statement.stores(
+                    running,
+                    Workspaces.shuffled(
+                            running,
+                            Route.AT,
+                            shared.thread.mod(LANES).div(count).times(count))));
         }
     }
 
@@ -63,12 +68,20 @@ final class ReduceExpansion {
         Index first = shared.firstWarp(reduce);
         Atom.Variable later = shared.warp(count.div(LANES).plus(-1));
         statements.addAll(Statement.guarded(
-                Guard.first(shared.thread.mod(LANES), "one lane speaks for its warp").toList(),
+                Guard.first(shared.thread.mod(LANES), "one lane speaks for its warp")
+                        .toList(),
                 Statement.stores(shared.at(reduce, shared.thread.div(LANES)), running)));
         statements.add(shared.barrierAfterWrite(reduce, "warps"));
         statements.addAll(Statement.stores(running, shared.at(reduce, first)));
         statements.addAll(Statement.repeated(
-                later, ParallelType.Serial, false, shared.combine(reduce, running, running, shared.at(reduce, first.plus(Index.of(later)).plus(1)))));
+                later,
+                ParallelType.Serial,
+                false,
+                shared.combine(
+                        reduce,
+                        running,
+                        running,
+                        shared.at(reduce, first.plus(Index.of(later)).plus(1)))));
         statements.add(shared.barrierAfterRead(reduce));
     }
 
@@ -77,7 +90,8 @@ final class ReduceExpansion {
         Index partner = lane.plus(Index.of(step));
         List<Value.Load> own = shared.ofThread(reduce, lane);
         List<Guard> pairs = new ArrayList<>();
-        pairs.add(new Guard(Guard.Kind.TERM, new Guard.Less(lane, Index.of(step)), "the lower half takes in the upper"));
+        pairs.add(
+                new Guard(Guard.Kind.TERM, new Guard.Less(lane, Index.of(step)), "the lower half takes in the upper"));
         if (Long.bitCount(count.constant()) > 1) {
             pairs.add(new Guard(Guard.Kind.TERM, new Guard.Less(partner, count), count + " is no power of two"));
         }

@@ -1,16 +1,16 @@
 package dev.heddle.codegen.internal.passes;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.schedule.Target;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.codegen.internal.kernel.Value.Shuffle.Route;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Spells out one block scan. */
 final class ScanExpansion {
@@ -59,7 +59,8 @@ final class ScanExpansion {
     private void byShuffles() {
         Route back = scan.reverse() ? Route.DOWN : Route.UP;
         List<Value.Load> earlier = declare("earlier");
-        List<Statement> fold = new ArrayList<>(Statement.stores(earlier, Workspaces.shuffled(running, back, Index.of(step))));
+        List<Statement> fold =
+                new ArrayList<>(Statement.stores(earlier, Workspaces.shuffled(running, back, Index.of(step))));
         fold.add(behind(Index.of(step), shared.combine(scan, running, earlier, running)));
         statements.add(new Statement.Powers(step, false, fold));
         statements.addAll(Statement.stores(earlier, Workspaces.shuffled(running, back, Index.ONE)));
@@ -81,10 +82,15 @@ final class ScanExpansion {
         statements.add(shared.barrierAfterWrite(scan, "warps"));
         Atom.Variable warp = shared.warp(count.div(LANES));
         Index own = position.div(LANES);
-        Guard.Less notPast = scan.reverse() ? new Guard.Less(own, Index.of(warp).plus(1)) : new Guard.Less(Index.of(warp), own.plus(1));
+        Guard.Less notPast = scan.reverse()
+                ? new Guard.Less(own, Index.of(warp).plus(1))
+                : new Guard.Less(Index.of(warp), own.plus(1));
         List<Statement> trip = new ArrayList<>();
-        trip.add(new Statement.If(List.of(new Guard(Guard.Kind.TERM, notPast, "only earlier warps count")), Statement.stores(running, carry)));
-        trip.addAll(shared.combine(scan, carry, carry, shared.at(scan, shared.firstWarp(scan).plus(Index.of(warp)))));
+        trip.add(new Statement.If(
+                List.of(new Guard(Guard.Kind.TERM, notPast, "only earlier warps count")),
+                Statement.stores(running, carry)));
+        trip.addAll(shared.combine(
+                scan, carry, carry, shared.at(scan, shared.firstWarp(scan).plus(Index.of(warp)))));
         statements.addAll(Statement.repeated(warp, ParallelType.Serial, scan.reverse(), trip));
         statements.add(shared.barrierAfterRead(scan));
     }
@@ -123,13 +129,17 @@ final class ScanExpansion {
     /** Runs statements in the threads that have at least {@code distance} others before them in their group. */
     private Statement behind(Index distance, List<Statement> body) {
         Index own = position.mod(group);
-        Guard.Less condition = scan.reverse() ? new Guard.Less(own.plus(distance), group) : new Guard.Less(distance.plus(-1), own);
-        return new Statement.If(List.of(new Guard(Guard.Kind.TERM, condition, "a thread comes that much earlier")), body);
+        Guard.Less condition =
+                scan.reverse() ? new Guard.Less(own.plus(distance), group) : new Guard.Less(distance.plus(-1), own);
+        return new Statement.If(
+                List.of(new Guard(Guard.Kind.TERM, condition, "a thread comes that much earlier")), body);
     }
 
     private List<Value.Load> declare(String name) {
         List<Value.Load> registers = running.stream()
-                .map(part -> new Value.Load(Buffer.of(shared.name(name), part.type(), Buffer.Kind.REGISTERS, 1, "another thread's result"), Index.ZERO))
+                .map(part -> new Value.Load(
+                        Buffer.of(shared.name(name), part.type(), Buffer.Kind.REGISTERS, 1, "another thread's result"),
+                        Index.ZERO))
                 .toList();
         registers.forEach(register -> statements.add(new Statement.Declare(register.buffer())));
         return registers;

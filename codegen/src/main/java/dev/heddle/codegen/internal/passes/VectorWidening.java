@@ -71,7 +71,7 @@ final class VectorWidening {
         private final Atom.Variable lane;
         private final AlignedRuns runs;
         private final Set<Buffer> readAndWritten;
-private final Set<String> positions;
+        private final Set<String> positions;
         private final List<Statement> declarations = new ArrayList<>();
         private final List<Statement> loads = new ArrayList<>();
         private final List<Statement> stores = new ArrayList<>();
@@ -82,7 +82,7 @@ private final Set<String> positions;
             Index extent = loop.variable().extent();
             lane = new Atom.Variable(loop.variable().name(), Index.of(width));
             runs = new AlignedRuns(kernel, lane);
-positions = Statements.positions(loop.body());
+            positions = Statements.positions(loop.body());
             readAndWritten = Statements.all(loop.body())
                     .flatMap(Statements::writes)
                     .collect(Collectors.toCollection(HashSet::new));
@@ -145,7 +145,10 @@ positions = Statements.positions(loop.body());
             return buffer.kind().isGlobal()
                     && buffer.kind() != Buffer.Kind.EXCHANGE
                     && !readAndWritten.contains(buffer)
-                    && index.atoms().noneMatch(atom -> atom instanceof Atom.Variable variable && positions.contains(variable.name())) && runs.isRun(index);
+                    && index.atoms()
+                            .noneMatch(atom ->
+                                    atom instanceof Atom.Variable variable && positions.contains(variable.name()))
+                    && runs.isRun(index);
         }
 
         private Buffer stage(Buffer buffer) {

@@ -1,25 +1,25 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Combining;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statement.Collective;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
-import dev.heddle.codegen.internal.kernel.Kernel;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Names;
-import dev.heddle.schedule.ParallelType;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Statements;
-import dev.heddle.schedule.Target;
-import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.codegen.internal.kernel.Statement.Collective;
+import java.util.stream.IntStream;
 
 /** What the expansions of one kernel's collectives have in common: names, and the shared memory that they take turns with. */
 final class Workspaces {
@@ -59,12 +59,16 @@ final class Workspaces {
 
     /** Where each thread has a place: that of one in this thread's row. Neighbouring rows touch neighbouring banks. */
     List<Value.Load> ofThread(Collective collective, Index position) {
-        List<ParallelType> apart = ParallelType.THREADS.stream().filter(dimension -> !collective.dimensions().contains(dimension)).toList();
+        List<ParallelType> apart = ParallelType.THREADS.stream()
+                .filter(dimension -> !collective.dimensions().contains(dimension))
+                .toList();
         return at(collective, geometry.linearIndex(apart).plus(position.times(geometry.count(apart))));
     }
 
     List<Value.Load> at(Collective collective, Index index) {
-        return needs(collective).stream().map(need -> new Value.Load(buffers.computeIfAbsent(need, this::allocate), index)).toList();
+        return needs(collective).stream()
+                .map(need -> new Value.Load(buffers.computeIfAbsent(need, this::allocate), index))
+                .toList();
     }
 
     Statement barrierAfterWrite(Collective collective, String readers) {
@@ -81,12 +85,16 @@ final class Workspaces {
 
     private static List<Need> needs(Collective collective) {
         List<DType> types = collective.combiner().types();
-        return IntStream.range(0, types.size()).mapToObj(part -> new Need(part, types.get(part))).toList();
+        return IntStream.range(0, types.size())
+                .mapToObj(part -> new Need(part, types.get(part)))
+                .toList();
     }
 
     private Buffer allocate(Need need) {
         boolean perThread = Statements.all(kernel.body())
-                .anyMatch(statement -> statement instanceof Collective collective && needs(collective).contains(need) && !geometry.canShuffle(collective.dimensions()));
+                .anyMatch(statement -> statement instanceof Collective collective
+                        && needs(collective).contains(need)
+                        && !geometry.canShuffle(collective.dimensions()));
         return Buffer.of(
                 name("exchange"),
                 need.type(),
@@ -95,12 +103,18 @@ final class Workspaces {
                 "where the threads of a block meet");
     }
 
-    List<Statement> combine(Collective collective, List<Value.Load> target, List<? extends Value> earlier, List<? extends Value> later) {
+    List<Statement> combine(
+            Collective collective,
+            List<Value.Load> target,
+            List<? extends Value> earlier,
+            List<? extends Value> later) {
         return Combining.into(target, collective.combiner(), earlier, later, this::name);
     }
 
     static List<Value.Shuffle> shuffled(List<Value.Load> values, Value.Shuffle.Route route, Index amount) {
-        return values.stream().map(value -> new Value.Shuffle(value, route, amount)).toList();
+        return values.stream()
+                .map(value -> new Value.Shuffle(value, route, amount))
+                .toList();
     }
 
     String name(String wanted) {

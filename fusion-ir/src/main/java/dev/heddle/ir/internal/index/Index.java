@@ -108,12 +108,14 @@ public final class Index {
     }
 
     /** The exclusive or of two values of zero or more. */
-public Index xor(Index other) {
-if (isConstant() && other.isConstant()) { return of(constant() ^ other.constant()); }
-return equals(ZERO) ? other : other.equals(ZERO) ? this : of(new Atom.Xor(this, other));
-}
+    public Index xor(Index other) {
+        if (isConstant() && other.isConstant()) {
+            return of(constant() ^ other.constant());
+        }
+        return equals(ZERO) ? other : other.equals(ZERO) ? this : of(new Atom.Xor(this, other));
+    }
 
-public Index ceilDiv(long divisor) {
+    public Index ceilDiv(long divisor) {
         return plus(divisor - 1).div(of(divisor));
     }
 
@@ -123,11 +125,13 @@ public Index ceilDiv(long divisor) {
     }
 
     /** Whether nothing in it is subtracted, at any depth. It is then never negative, even on a trip that is not real. */
-public boolean isMonotone() {
-return Ranges.hasNoNegativeTerm(this) && atoms().allMatch(atom -> !(atom instanceof Atom.Binary binary) || Ranges.hasNoNegativeTerm(binary.left()));
-}
+    public boolean isMonotone() {
+        return Ranges.hasNoNegativeTerm(this)
+                && atoms().allMatch(atom ->
+                        !(atom instanceof Atom.Binary binary) || Ranges.hasNoNegativeTerm(binary.left()));
+    }
 
-public boolean isConstant() {
+    public boolean isConstant() {
         return terms.stream().allMatch(term -> term.factors().isEmpty());
     }
 
@@ -142,8 +146,10 @@ public boolean isConstant() {
     public Stream<Atom> atoms() {
         return terms.stream().flatMap(term -> term.factors().stream()).flatMap(atom -> switch (atom) {
             case Atom.Size _, Atom.Variable _ -> Stream.of(atom);
-            case Atom.Binary binary -> Stream.of(binary.left().atoms(), binary.right().atoms(), Stream.of(atom)).flatMap(atoms -> atoms);
-});
+            case Atom.Binary binary ->
+                Stream.of(binary.left().atoms(), binary.right().atoms(), Stream.of(atom))
+                        .flatMap(atoms -> atoms);
+        });
     }
 
     public boolean uses(Atom atom) {
@@ -175,7 +181,7 @@ public boolean isConstant() {
             case Atom.Size _, Atom.Variable _ -> of(atom);
             case Atom.Quotient(Index a, Index b) -> a.substitute(replacements).div(b.substitute(replacements));
             case Atom.Remainder(Index a, Index b) -> a.substitute(replacements).mod(b.substitute(replacements));
-case Atom.Xor(Index a, Index b) -> a.substitute(replacements).xor(b.substitute(replacements));
+            case Atom.Xor(Index a, Index b) -> a.substitute(replacements).xor(b.substitute(replacements));
         };
     }
 
@@ -188,8 +194,10 @@ case Atom.Xor(Index a, Index b) -> a.substitute(replacements).xor(b.substitute(r
                 long factor = switch (atom) {
                     case Atom.Size size -> values.applyAsLong(size.name());
                     case Atom.Variable variable -> values.applyAsLong(variable.name());
-                    case Atom.Binary binary -> binary.evaluate(binary.left().evaluate(values), binary.right().evaluate(values));
-};
+                    case Atom.Binary binary ->
+                        binary.evaluate(
+                                binary.left().evaluate(values), binary.right().evaluate(values));
+                };
                 product = Math.multiplyExact(product, factor);
             }
             total = Math.addExact(total, product);

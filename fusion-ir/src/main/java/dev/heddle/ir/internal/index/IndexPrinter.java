@@ -46,7 +46,7 @@ public record IndexPrinter(UnaryOperator<String> names, String suffix) {
             case Atom.Size size -> names.apply(size.name());
             case Atom.Variable variable -> names.apply(variable.name());
             case Atom.Xor(Index a, Index b) -> "(" + operand(a) + " ^ " + operand(b) + ")";
-case Atom.Binary binary -> operand(binary.left()) + " " + binary.symbol() + " " + operand(binary.right());
-};
+            case Atom.Binary binary -> operand(binary.left()) + " " + binary.symbol() + " " + operand(binary.right());
+        };
     }
 }

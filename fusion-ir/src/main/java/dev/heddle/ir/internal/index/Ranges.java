@@ -42,7 +42,7 @@ final class Ranges {
             case Atom.Size _ -> Index.of(atom);
             case Atom.Variable variable -> variable.extent().plus(-1);
             case Atom.Remainder remainder -> upperBound(remainder.right()).plus(-1);
-case Atom.Xor(Index a, Index b) -> upperBound(a).plus(upperBound(b));
+            case Atom.Xor(Index a, Index b) -> upperBound(a).plus(upperBound(b));
             case Atom.Quotient(Index dividend, Index divisor) -> quotientBound(upperBound(dividend), divisor);
         };
     }
@@ -71,7 +71,7 @@ case Atom.Xor(Index a, Index b) -> upperBound(a).plus(upperBound(b));
             long inside = switch (atom) {
                 case Atom.Size _, Atom.Variable _ -> magnitude(atom, sizes);
                 case Atom.Binary binary -> Math.max(magnitude(binary.left(), sizes), magnitude(binary.right(), sizes));
-};
+            };
             largest = Math.max(largest, inside);
         }
         return largest;
@@ -96,7 +96,7 @@ case Atom.Xor(Index a, Index b) -> upperBound(a).plus(upperBound(b));
             case Atom.Variable variable -> variable.extent().evaluate(sizes) - 1;
             case Atom.Quotient(Index a, Index b) -> magnitude(a, sizes) / (b.usesVariables() ? 1 : b.evaluate(sizes));
             case Atom.Remainder(Index a, Index b) -> Math.min(magnitude(a, sizes), magnitude(b, sizes));
-case Atom.Xor(Index a, Index b) -> Math.addExact(magnitude(a, sizes), magnitude(b, sizes));
+            case Atom.Xor(Index a, Index b) -> Math.addExact(magnitude(a, sizes), magnitude(b, sizes));
         };
     }
 }

@@ -43,6 +43,6 @@ public record Term(long coefficient, List<Atom> factors) {
             case Atom.Variable variable -> variable.name();
             case Atom.Size size -> size.name();
             case Atom.Binary binary -> "(" + binary.left() + ")" + binary.symbol() + "(" + binary.right() + ")";
-};
+        };
     }
 }

@@ -1,9 +1,9 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.stream.LongStream;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A buffer's elements, each with a shadow that says whether it is defined and, if not, where that began. */
@@ -15,7 +15,7 @@ final class Cells {
     private final Object array;
 
     /** Null for a buffer that the host fills completely. */
-private @Nullable Buffer @Nullable [] origins;
+    private @Nullable Buffer @Nullable [] origins;
 
     /** Null for a buffer that cannot be raced on. */
     final @Nullable Tracked tracked;
@@ -47,14 +47,14 @@ private @Nullable Buffer @Nullable [] origins;
     }
 
     /** Makes all of an input undefined but these elements, so that padding which reaches a result is a finding. */
-void defineOnly(LongStream places) {
-@Nullable Buffer[] shadow = new Buffer[Math.toIntExact(buffer.size())];
-Arrays.fill(shadow, buffer);
-places.forEach(place -> shadow[(int) place] = null);
-origins = shadow;
-}
+    void defineOnly(LongStream places) {
+        @Nullable Buffer[] shadow = new Buffer[Math.toIntExact(buffer.size())];
+        Arrays.fill(shadow, buffer);
+        places.forEach(place -> shadow[(int) place] = null);
+        origins = shadow;
+    }
 
-/** Makes every element undefined. */
+    /** Makes every element undefined. */
     void forget() {
         if (origins != null) {
             Arrays.fill(origins, buffer);

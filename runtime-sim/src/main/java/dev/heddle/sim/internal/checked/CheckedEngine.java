@@ -12,7 +12,6 @@ import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -32,7 +31,9 @@ public final class CheckedEngine implements Engine {
 
     private List<Finding> run(Program program, CheckedRun run) {
         program.expandedKernels().forEach(kernel -> launch(kernel, run));
-        program.buffers().outputs().forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));
+        program.buffers()
+                .outputs()
+                .forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));
         List<Finding> findings = run.findings.list();
         if (!settings.collects() && !findings.isEmpty()) {
             throw new FindingsException(findings);

@@ -68,16 +68,20 @@ final class Indices {
     }
 
     /** The threads in which a guard holds, of those that are active. */
-int[] passing(Guard.Less guard, int[] active) {
-long[] left = evaluate(guard.value(), active);
-long[] right = evaluate(guard.limit(), active);
-int[] passing = new int[active.length];
-int count = 0;
-for (int lane = 0; lane < active.length; lane++) { if (left[lane] < right[lane]) { passing[count++] = active[lane]; } }
-return count == active.length ? active : Arrays.copyOf(passing, count);
-}
+    int[] passing(Guard.Less guard, int[] active) {
+        long[] left = evaluate(guard.value(), active);
+        long[] right = evaluate(guard.limit(), active);
+        int[] passing = new int[active.length];
+        int count = 0;
+        for (int lane = 0; lane < active.length; lane++) {
+            if (left[lane] < right[lane]) {
+                passing[count++] = active[lane];
+            }
+        }
+        return count == active.length ? active : Arrays.copyOf(passing, count);
+    }
 
-private long[] evaluate(Atom atom, int[] active) {
+    private long[] evaluate(Atom atom, int[] active) {
         return switch (atom) {
             case Atom.Size _, Atom.Variable _ -> {
                 long[] all = Objects.requireNonNull(perThread.get(name(atom)));
@@ -85,8 +89,9 @@ private long[] evaluate(Atom atom, int[] active) {
                 Arrays.setAll(values, lane -> all[active[lane]]);
                 yield values;
             }
-            case Atom.Binary binary -> combine(evaluate(binary.left(), active), evaluate(binary.right(), active), binary::evaluate);
-};
+            case Atom.Binary binary ->
+                combine(evaluate(binary.left(), active), evaluate(binary.right(), active), binary::evaluate);
+        };
     }
 
     private static String name(Atom atom) {

@@ -79,7 +79,8 @@ final class Interpreter {
                 }
             }
             case Statement.Powers loop -> {
-                for (long step = 1; step <= loop.largest(); step *= 2) { indices.set(loop.variable().name(), loop.descending() ? loop.largest() / step : step);
+                for (long step = 1; step <= loop.largest(); step *= 2) {
+                    indices.set(loop.variable().name(), loop.descending() ? loop.largest() / step : step);
                     run(loop.body(), active);
                 }
             }
@@ -150,14 +151,16 @@ final class Interpreter {
     }
 
     private int[] passing(Guard.Condition condition, int[] active) {
-return switch (condition) {
-case Guard.Less less -> indices.passing(less, active);
-case Guard.Elected(Buffer flag) -> {
-Lanes set = memory.load(flag, new long[active.length], active);
-Buffer origin = active.length == 0 ? null : set.origins()[0];
-if (origin != null) { block.reportUndefined(flag, "a branch", origin, active[0]); }
-yield active.length > 0 && set.bits()[0] != 0 ? active : new int[0];
-}
-};
-}
+        return switch (condition) {
+            case Guard.Less less -> indices.passing(less, active);
+            case Guard.Elected(Buffer flag) -> {
+                Lanes set = memory.load(flag, new long[active.length], active);
+                Buffer origin = active.length == 0 ? null : set.origins()[0];
+                if (origin != null) {
+                    block.reportUndefined(flag, "a branch", origin, active[0]);
+                }
+                yield active.length > 0 && set.bits()[0] != 0 ? active : new int[0];
+            }
+        };
+    }
 }

@@ -1,13 +1,14 @@
 package dev.heddle.sim.internal.checked;
 
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Algebra;
-import java.util.Arrays;
 import dev.heddle.ir.internal.Bfp8;
 import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.DType;
 import dev.heddle.schedule.internal.Elementary;
+import java.util.Arrays;
 import java.util.List;
-import dev.heddle.ir.Pointwise;
+
 /** Arithmetic in {@code count} threads at once. What comes of an undefined value is undefined, and has its origin. */
 record LaneAlgebra(int count) implements Algebra<Lanes> {
     @Override
@@ -44,12 +45,11 @@ record LaneAlgebra(int count) implements Algebra<Lanes> {
         for (int lane = 0; lane < count; lane++) {
             long bits = value.bits()[lane];
             int shared = (int) exponent.bits()[lane];
-            result.bits()[lane] =
-                    switch (step) {
-                        case EXPONENT -> Bfp8.exponent(Bits.toFloat(bits));
-                        case ENCODE -> Bfp8.encode(Bits.toFloat(bits), shared);
-                        case DECODE -> Bits.of(Bfp8.decode((int) bits, shared));
-                    };
+            result.bits()[lane] = switch (step) {
+                case EXPONENT -> Bfp8.exponent(Bits.toFloat(bits));
+                case ENCODE -> Bfp8.encode(Bits.toFloat(bits), shared);
+                case DECODE -> Bits.of(Bfp8.decode((int) bits, shared));
+            };
             result.origins()[lane] = (value.origins()[lane] != null ? value : exponent).origins()[lane];
         }
         return result;

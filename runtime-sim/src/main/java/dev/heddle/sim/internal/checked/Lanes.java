@@ -16,15 +16,18 @@ record Lanes(long[] bits, @Nullable Buffer[] origins) {
     }
 
     /** These values, which are those of some of the active threads, with 0 in the others. */
-Lanes spread(int[] some, int[] active) {
-Lanes all = defined(new long[active.length]);
-for (int lane = 0, next = 0; next < some.length; lane++) {
-if (active[lane] == some[next]) { all.bits[lane] = bits[next]; all.origins[lane] = origins[next++]; }
-}
-return all;
-}
+    Lanes spread(int[] some, int[] active) {
+        Lanes all = defined(new long[active.length]);
+        for (int lane = 0, next = 0; next < some.length; lane++) {
+            if (active[lane] == some[next]) {
+                all.bits[lane] = bits[next];
+                all.origins[lane] = origins[next++];
+            }
+        }
+        return all;
+    }
 
-static Lanes uniform(long value, int count) {
+    static Lanes uniform(long value, int count) {
         long[] bits = new long[count];
         Arrays.fill(bits, value);
         return defined(bits);

@@ -1,9 +1,9 @@
 package dev.heddle.sim.internal.checked;
 
-import dev.heddle.ir.internal.Philox;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Philox;
 import dev.heddle.sim.internal.ScalarMath;
 
 /** Each pointwise operation on one element, held as {@link Bits}. */
@@ -35,9 +35,9 @@ final class Operations {
             case SIGMOID -> single ? ScalarMath.sigmoid((float) a) : ScalarMath.sigmoid(a);
             case ERF -> single ? ScalarMath.erf((float) a) : ScalarMath.erf(a);
             case LOG -> StrictMath.log(a);
-case EXPM1 -> StrictMath.expm1(a);
-case LOG1P -> StrictMath.log1p(a);
-case ROUND -> Math.rint(a);
+            case EXPM1 -> StrictMath.expm1(a);
+            case LOG1P -> StrictMath.log1p(a);
+            case ROUND -> Math.rint(a);
             case SIN -> StrictMath.sin(a);
             case COS -> StrictMath.cos(a);
             case FMA -> single ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c);
@@ -60,7 +60,8 @@ case ROUND -> Math.rint(a);
             case LE -> truth(a <= b);
             case GT -> truth(a > b);
             case GE -> truth(a >= b);
-            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX, WHERE -> throw new IllegalArgumentException(operator + " on floats");
+            case NOT, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, PHILOX, WHERE ->
+                throw new IllegalArgumentException(operator + " on floats");
         };
     }
 
@@ -87,11 +88,27 @@ case ROUND -> Math.rint(a);
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
-case SHIFT_LEFT -> ScalarMath.shiftLeft(a, b);
-case SHIFT_RIGHT -> ScalarMath.shiftRight(a, b);
-case PHILOX -> Philox.bits(a, b, c);
-            case EXP, LOG, EXPM1, LOG1P, ROUND, SQRT, RSQRT, RECIPROCAL, TANH, SIGMOID, ERF, SIN, COS, FLOOR, CEIL, POW, FMA, WHERE ->
-                throw new IllegalArgumentException(operator + " on " + type);
+            case SHIFT_LEFT -> ScalarMath.shiftLeft(a, b);
+            case SHIFT_RIGHT -> ScalarMath.shiftRight(a, b);
+            case PHILOX -> Philox.bits(a, b, c);
+            case EXP,
+                    LOG,
+                    EXPM1,
+                    LOG1P,
+                    ROUND,
+                    SQRT,
+                    RSQRT,
+                    RECIPROCAL,
+                    TANH,
+                    SIGMOID,
+                    ERF,
+                    SIN,
+                    COS,
+                    FLOOR,
+                    CEIL,
+                    POW,
+                    FMA,
+                    WHERE -> throw new IllegalArgumentException(operator + " on " + type);
         };
     }
 

@@ -30,10 +30,19 @@ final class ChunkJava {
         this.nodes = nodes;
         this.carriers = carriers;
         this.imported = imports(nodes);
-        nodes.stream().filter(node -> node.place == Node.Place.UNEVEN).flatMap(UnevenJava::variables).distinct().map(JavaNames::of)
-.forEach(variable -> parameters.add(new Parameter(names.indexType(), variable, CodeBlock.of("$L", variable))));
-for (Node node : nodes) { if (node.place == Node.Place.UNEVEN) { continue; }
-if (node.value instanceof Value.Load access) { addIndex("at" + node.number, access.index());
+        nodes.stream()
+                .filter(node -> node.place == Node.Place.UNEVEN)
+                .flatMap(UnevenJava::variables)
+                .distinct()
+                .map(JavaNames::of)
+                .forEach(variable ->
+                        parameters.add(new Parameter(names.indexType(), variable, CodeBlock.of("$L", variable))));
+        for (Node node : nodes) {
+            if (node.place == Node.Place.UNEVEN) {
+                continue;
+            }
+            if (node.value instanceof Value.Load access) {
+                addIndex("at" + node.number, access.index());
                 if (!isKnown(region.stride(access.index()))) {
                     addIndex("stride" + node.number, region.stride(access.index()));
                 }
@@ -95,11 +104,15 @@ if (node.value instanceof Value.Load access) { addIndex("at" + node.number, acce
                         "$T $L = $L[lane]", JavaNames.type(node.value.type()), node.scalar(), carriers.get(node)));
         for (Node node : nodes) {
             if (node.isStore && node.value instanceof Value.Load access) {
-code.addStatement("$L = $L", element(node, access), ScalarJava.stored(access.buffer().type(), node.operands.getFirst().scalar()));
-continue;
-}
-code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), inLane(node));
-if (carriers.containsKey(node)) {
+                code.addStatement(
+                        "$L = $L",
+                        element(node, access),
+                        ScalarJava.stored(
+                                access.buffer().type(), node.operands.getFirst().scalar()));
+                continue;
+            }
+            code.addStatement("$T $L = $L", JavaNames.type(node.value.type()), node.scalar(), inLane(node));
+            if (carriers.containsKey(node)) {
                 code.addStatement("$L[lane] = $L", carriers.get(node), node.scalar());
             }
         }
@@ -107,16 +120,24 @@ if (carriers.containsKey(node)) {
     }
 
     private CodeBlock inLane(Node node) {
-if (node.place == Node.Place.UNEVEN) { return new UnevenJava(names, region, node).value(); }
-if (node.value instanceof Value.Load access) { return ScalarJava.loaded(access.buffer().type(), element(node, access)); }
-return node.value instanceof Value.OfIndex ? CodeBlock.of("at$1L + lane * stride$1L", node.number) : node.computeScalar();
-}
+        if (node.place == Node.Place.UNEVEN) {
+            return new UnevenJava(names, region, node).value();
+        }
+        if (node.value instanceof Value.Load access) {
+            return ScalarJava.loaded(access.buffer().type(), element(node, access));
+        }
+        return node.value instanceof Value.OfIndex
+                ? CodeBlock.of("at$1L + lane * stride$1L", node.number)
+                : node.computeScalar();
+    }
 
-private CodeBlock element(Node node, Value.Load access) {
-return node.place == Node.Place.UNEVEN ? new UnevenJava(names, region, node).element(access) : CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
-}
+    private CodeBlock element(Node node, Value.Load access) {
+        return node.place == Node.Place.UNEVEN
+                ? new UnevenJava(names, region, node).element(access)
+                : CodeBlock.of("$L[$L]", JavaNames.of(access.buffer()), subscript(node, access));
+    }
 
-private CodeBlock vectorLoop() {
+    private CodeBlock vectorLoop() {
         CodeBlock.Builder code =
                 CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
         for (Node node : imported) {

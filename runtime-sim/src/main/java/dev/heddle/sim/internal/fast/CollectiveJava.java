@@ -1,19 +1,20 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.codegen.internal.kernel.Buffer;
 import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Combining;
-import java.util.function.Function;
-import dev.heddle.schedule.internal.plan.Geometry;
-import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import java.util.Map;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
 /** A block reduction or scan, in place on the threads' registers and in the order that the kernel IR defines. */
 final class CollectiveJava {
     private final JavaKernel owner;
@@ -66,7 +67,8 @@ final class CollectiveJava {
 
     /** Threads are counted in scan order here, and taken last first, so that each reads its partner's old value. */
     private void scan(Statement.BlockScan scan) {
-        Function<Index, List<Value.Load>> ranked = rank -> running(scan.reverse() ? Index.of(count - 1).minus(rank) : rank);
+        Function<Index, List<Value.Load>> ranked =
+                rank -> running(scan.reverse() ? Index.of(count - 1).minus(rank) : rank);
         List<Value.Load> own = ranked.apply(Index.of(thread));
         List<Value.Load> carry = ofThread(scan.carry(), Index.ZERO);
         beginGroups();
@@ -90,7 +92,8 @@ final class CollectiveJava {
 
     /** A loop over the threads of a group that have at least {@code distance} others before them. */
     private void beginBackwards(String distance) {
-        code.beginControlFlow("for (int $1L = $2L + $3L; $1L >= $2L + $4L; $1L--)", name(thread), name(first), group - 1, distance);
+        code.beginControlFlow(
+                "for (int $1L = $2L + $3L; $1L >= $2L + $4L; $1L--)", name(thread), name(first), group - 1, distance);
     }
 
     /** Gives every thread of the row what the first one has. */
@@ -140,7 +143,10 @@ final class CollectiveJava {
         }
         return value.operands().isEmpty()
                 ? ScalarJava.leaf(value)
-                : CodeBlock.of("($L)", ScalarJava.compute(value, value.operands().stream().map(this::java).toList()));
+                : CodeBlock.of(
+                        "($L)",
+                        ScalarJava.compute(
+                                value, value.operands().stream().map(this::java).toList()));
     }
 
     private List<Value.Load> running(Index position) {
@@ -152,7 +158,10 @@ final class CollectiveJava {
         Map<Atom, Index> coordinates = new HashMap<>();
         locate(Index.of(row), apart(), coordinates);
         locate(position, collective.dimensions(), coordinates);
-        return places.stream().map(owner.regions()::inArray).map(own -> new Value.Load(own.buffer(), own.index().substitute(coordinates))).toList();
+        return places.stream()
+                .map(owner.regions()::inArray)
+                .map(own -> new Value.Load(own.buffer(), own.index().substitute(coordinates)))
+                .toList();
     }
 
     private void locate(Index linear, List<ParallelType> dimensions, Map<Atom, Index> coordinates) {
@@ -165,6 +174,8 @@ final class CollectiveJava {
     }
 
     private List<ParallelType> apart() {
-        return geometry.launchedThreads().stream().filter(dimension -> !collective.dimensions().contains(dimension)).toList();
+        return geometry.launchedThreads().stream()
+                .filter(dimension -> !collective.dimensions().contains(dimension))
+                .toList();
     }
 }

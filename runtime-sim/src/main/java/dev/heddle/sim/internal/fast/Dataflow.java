@@ -1,21 +1,23 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.Algebra;
-import java.util.ArrayList;
-import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
-import java.util.HashMap;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Algebra;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.Pointwise;
-import java.util.function.Predicate;
+import java.util.Objects;
 import java.util.Set;
-import dev.heddle.codegen.internal.kernel.Statement;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /** A region as a flat list of nodes, each placed where it is cheapest. */
 final class Dataflow implements Algebra<Node> {
     /** The JIT gives up on vector loops much larger than this, and boxes every vector in them. */
@@ -40,7 +42,9 @@ final class Dataflow implements Algebra<Node> {
             if (statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) {
                 Value.Load element = new Value.Load(buffer, index);
                 Node stored = flatten(value);
-                Node _ = even.test(index) ? add(accessPlace(element), element, true, List.of(stored)) : addUneven(element, true, List.of(stored));
+                Node _ = even.test(index)
+                        ? add(accessPlace(element), element, true, List.of(stored))
+                        : addUneven(element, true, List.of(stored));
                 loaded.keySet().removeIf(other -> other.buffer().equals(buffer));
                 loaded.put(element, stored);
             } else if (statement instanceof Statement.Let(String name, Value value)) {
@@ -60,7 +64,9 @@ final class Dataflow implements Algebra<Node> {
         for (Node node : nodes) {
             if (node.isPerLane()) {
                 cost += node.cost();
-                if (chunks.isEmpty() || chunks.getLast().getFirst().isVector() != node.isVector() || cost > MAX_CHUNK_COST) {
+                if (chunks.isEmpty()
+                        || chunks.getLast().getFirst().isVector() != node.isVector()
+                        || cost > MAX_CHUNK_COST) {
                     chunks.add(new ArrayList<>());
                     cost = node.cost();
                 }
@@ -74,14 +80,22 @@ final class Dataflow implements Algebra<Node> {
         List<Node> operands = value.operands().stream().map(this::flatten).toList();
         return switch (value) {
             case Value.Constant(DType type, long bits) -> constant(type, bits);
-            case Value.Ref ref -> named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
-            case Value.OfIndex(Index index) when even.test(index) ->
-                add(region.stride(index).equals(Index.ZERO) ? Node.Place.UNIFORM : Node.Place.SCALAR, value, false, operands);
+            case Value.Ref ref ->
+                named.computeIfAbsent(ref.name(), _ -> add(Node.Place.INLINE, value, false, operands));
+            case Value.OfIndex(Index index)
+            when even.test(index) ->
+                add(
+                        region.stride(index).equals(Index.ZERO) ? Node.Place.UNIFORM : Node.Place.SCALAR,
+                        value,
+                        false,
+                        operands);
             case Value.Load load -> loaded.computeIfAbsent(load, this::load);
             case Value.OfIndex _, Value.Holds _, Value.Masked _, Value.Position _ -> addUneven(value, false, operands);
             case Value.Apply _, Value.Convert _, Value.Pack _ -> compute(value, operands);
-            case Value.Inline inline -> inline.assembly().meaning().interpret(operands, false, this).getFirst();
-            case Value.Shuffle _, Value.ArrivesLast _ -> throw new IllegalArgumentException("not in a collective kernel: " + value);
+            case Value.Inline inline ->
+                inline.assembly().meaning().interpret(operands, false, this).getFirst();
+            case Value.Shuffle _, Value.ArrivesLast _ ->
+                throw new IllegalArgumentException("not in a collective kernel: " + value);
         };
     }
 
@@ -94,7 +108,8 @@ final class Dataflow implements Algebra<Node> {
     }
 
     private Node compute(Value value, List<Node> operands) {
-        Node.Place place = perLane(value instanceof Value.Apply apply && VectorJava.cost(apply.operator(), apply.operandType()) > 0);
+        Node.Place place = perLane(
+                value instanceof Value.Apply apply && VectorJava.cost(apply.operator(), apply.operandType()) > 0);
         return add(operands.stream().noneMatch(Node::isPerLane) ? Node.Place.UNIFORM : place, value, false, operands);
     }
 
@@ -105,7 +120,10 @@ final class Dataflow implements Algebra<Node> {
 
     @Override
     public Node apply(Pointwise operator, DType type, List<Node> operands) {
-        return compute(new Value.Apply(operator, operands.stream().map(Dataflow::standIn).toList()), operands);
+        return compute(
+                new Value.Apply(
+                        operator, operands.stream().map(Dataflow::standIn).toList()),
+                operands);
     }
 
     @Override
@@ -120,7 +138,8 @@ final class Dataflow implements Algebra<Node> {
 
     /** Other strides go through a scalar loop, which beats the Vector API's gathers. */
     private Node.Place accessPlace(Value.Load access) {
-        return perLane(VectorJava.holds(access.buffer().type()) && region.stride(access.index()).equals(Index.ONE));
+        return perLane(VectorJava.holds(access.buffer().type())
+                && region.stride(access.index()).equals(Index.ONE));
     }
 
     private Node.Place perLane(boolean hasVectorForm) {
@@ -130,11 +149,15 @@ final class Dataflow implements Algebra<Node> {
     private Node addUneven(Value value, boolean isStore, List<Node> operands) {
         Map<String, Node> positions = new LinkedHashMap<>();
         value.indices().flatMap(Index::atoms).forEach(atom -> {
-            if (atom instanceof Atom.Variable variable && named.get(variable.name()) instanceof Node position) {
-                positions.put(variable.name(), position);
+            if (atom instanceof Atom.Variable variable && named.containsKey(variable.name())) {
+                positions.put(variable.name(), Objects.requireNonNull(named.get(variable.name())));
             }
         });
-        Node node = add(Node.Place.UNEVEN, value, isStore, Stream.concat(operands.stream(), positions.values().stream()).toList());
+        Node node = add(
+                Node.Place.UNEVEN,
+                value,
+                isStore,
+                Stream.concat(operands.stream(), positions.values().stream()).toList());
         node.positions.putAll(positions);
         return node;
     }

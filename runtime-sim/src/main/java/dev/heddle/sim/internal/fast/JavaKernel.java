@@ -142,7 +142,8 @@ public final class JavaKernel {
                         case Statement.Let _, Statement.Store _ -> region(regions.of(guards, run), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
-                        case Statement.Collective collective -> call("collective", scope, new CollectiveJava(this, collective).build(gang.member()));
+                        case Statement.Collective collective ->
+                            call("collective", scope, new CollectiveJava(this, collective).build(gang.member()));
                         case Statement.Elect elect -> election(elect, guards);
                         case Statement.Declare _, Statement.Barrier _ -> CodeBlock.of("");
                         case Statement.LetIndex _,
@@ -199,8 +200,14 @@ public final class JavaKernel {
             return code.build();
         }
         if (loop.descending()) {
-code.beginControlFlow("for ($1T $2L = $3L; $2L >= 0; $2L--)", names.indexType(), JavaNames.of(loop.variable().name()), names.index(loop.variable().extent().plus(-1)));
-} else { beginLoop(code, loop.variable()); }
+            code.beginControlFlow(
+                    "for ($1T $2L = $3L; $2L >= 0; $2L--)",
+                    names.indexType(),
+                    JavaNames.of(loop.variable().name()),
+                    names.index(loop.variable().extent().plus(-1)));
+        } else {
+            beginLoop(code, loop.variable());
+        }
         code.add(translate(
                 loop.body(),
                 guards,

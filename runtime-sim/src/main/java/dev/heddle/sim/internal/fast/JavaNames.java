@@ -1,7 +1,5 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.regex.Pattern;
-import java.util.function.UnaryOperator;
 import com.palantir.javapoet.ArrayTypeName;
 import com.palantir.javapoet.TypeName;
 import dev.heddle.codegen.internal.kernel.Buffer;
@@ -12,16 +10,20 @@ import dev.heddle.ir.internal.Storage;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** Java's spelling of one kernel's names, types and indices. */
 record JavaNames(Kernel kernel, Gang gang) {
     /** A kernel's names get an underscore, which no keyword and none of the translation's own names end in. */
     static String of(String name) {
         if (name.contains("(")) {
-// A stride or the length of a slice, with each sign and underscore spelled by its code.
-return Pattern.compile("[\\W_]").matcher(name.replace(" ", "")).replaceAll(sign -> "_" + Integer.toHexString(sign.group().charAt(0)));
-}
-return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
+            // A stride or the length of a slice, with each sign and underscore spelled by its code.
+            return Pattern.compile("[\\W_]")
+                    .matcher(name.replace(" ", ""))
+                    .replaceAll(sign -> "_" + Integer.toHexString(sign.group().charAt(0)));
+        }
+        return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : name + "_";
     }
 
     static String of(Buffer buffer) {
@@ -64,8 +66,11 @@ return name.contains(".") ? name.replace('.', '_').toUpperCase(Locale.ROOT) : na
         return of(flag) + "[" + subscript(Index.of(gang.member())) + "]";
     }
 
-    private IndexPrinter printer() { return printer(JavaNames::of); }
+    private IndexPrinter printer() {
+        return printer(JavaNames::of);
+    }
 
-IndexPrinter printer(UnaryOperator<String> names) { return new IndexPrinter(names, kernel.wide() ? "L" : "");
+    IndexPrinter printer(UnaryOperator<String> names) {
+        return new IndexPrinter(names, kernel.wide() ? "L" : "");
     }
 }

@@ -1,10 +1,10 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.HashMap;
-import java.util.Map;
 import com.palantir.javapoet.CodeBlock;
 import dev.heddle.codegen.internal.kernel.Value;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** One operation of a region, with its operands. Nodes are compared by identity. */
 final class Node {
@@ -17,8 +17,8 @@ final class Node {
         /** In a loop over lanes. */
         SCALAR,
         /** In a loop over lanes that works its indices out in each. */
-UNEVEN,
-/** In a loop over vectors of lanes. */
+        UNEVEN,
+        /** In a loop over vectors of lanes. */
         VECTOR
     }
 
@@ -31,10 +31,10 @@ UNEVEN,
     final boolean isStore;
     final List<Node> operands;
 
-/** Among the operands, the positions that its indices use, by the name of their variable. */
-final Map<String, Node> positions = new HashMap<>();
+    /** Among the operands, the positions that its indices use, by the name of their variable. */
+    final Map<String, Node> positions = new HashMap<>();
 
-Node(int number, Place place, Value value, boolean isStore, List<Node> operands) {
+    Node(int number, Place place, Value value, boolean isStore, List<Node> operands) {
         this.number = number;
         this.place = place;
         this.value = value;
@@ -43,19 +43,26 @@ Node(int number, Place place, Value value, boolean isStore, List<Node> operands)
     }
 
     boolean isPerLane() {
-        return place != Place.INLINE && place != Place.UNIFORM; }
+        return place != Place.INLINE && place != Place.UNIFORM;
+    }
 
-boolean isVector() { return place == Place.VECTOR; }
+    boolean isVector() {
+        return place == Place.VECTOR;
+    }
 
     int cost() {
-        return isVector() && value instanceof Value.Apply apply ? VectorJava.cost(apply.operator(), apply.operandType()) : place == Place.UNEVEN ? 4 : 1;
+        return isVector() && value instanceof Value.Apply apply
+                ? VectorJava.cost(apply.operator(), apply.operandType())
+                : place == Place.UNEVEN ? 4 : 1;
     }
 
     /** Its name, or its text if it is inline. */
     CodeBlock scalar() {
         return place == Place.INLINE ? ScalarJava.leaf(value) : CodeBlock.of("v$L", number);
-}
+    }
 
-/** The Java that computes an operation or a conversion from the scalar names of the operands. */
-CodeBlock computeScalar() { return ScalarJava.compute(value, operands.stream().map(Node::scalar).toList()); }
+    /** The Java that computes an operation or a conversion from the scalar names of the operands. */
+    CodeBlock computeScalar() {
+        return ScalarJava.compute(value, operands.stream().map(Node::scalar).toList());
+    }
 }

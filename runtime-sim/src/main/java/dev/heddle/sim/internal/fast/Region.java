@@ -1,6 +1,5 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.function.Predicate;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Statement;
@@ -12,6 +11,7 @@ import dev.heddle.ir.internal.index.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,16 +47,18 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
     }
 
     /** Whether an index has a stride between wraps. It has none if it uses a take's position, a swizzle, or a quotient that may fall. */
-Predicate<Index> movesEvenly() {
-Set<String> positions = Statements.positions(statements);
-return index -> index.atoms().noneMatch(atom -> switch (atom) {
-case Atom.Size _ -> false;
-case Atom.Variable variable -> positions.contains(variable.name());
-case Atom.Binary binary -> Index.of(atom).uses(lane) && (atom instanceof Atom.Xor || !binary.left().isMonotone());
-});
-}
+    Predicate<Index> movesEvenly() {
+        Set<String> positions = Statements.positions(statements);
+        return index -> index.atoms().noneMatch(atom -> switch (atom) {
+            case Atom.Size _ -> false;
+            case Atom.Variable variable -> positions.contains(variable.name());
+            case Atom.Binary binary ->
+                Index.of(atom).uses(lane)
+                        && (atom instanceof Atom.Xor || !binary.left().isMonotone());
+        });
+    }
 
-/** How far an index moves from one lane to the next, so long as no quotient in it changes. */
+    /** How far an index moves from one lane to the next, so long as no quotient in it changes. */
     Index stride(Index index) {
         Index stride = Index.ZERO;
         for (Term term : index.terms()) {
@@ -80,9 +82,17 @@ case Atom.Binary binary -> Index.of(atom).uses(lane) && (atom instanceof Atom.Xo
 
     /** The divisions whose quotients change along the row. Between such changes, indices move evenly. */
     List<Atom.Remainder> wraps() {
-        Stream<Index> ofValues = statements.stream().flatMap(Statements::values).filter(value -> value instanceof Value.Load || value instanceof Value.OfIndex).flatMap(Value::indices);
-Stream<Index> ofStores = statements.stream().flatMap(statement -> statement instanceof Statement.Store store ? Stream.of(store.index()) : Stream.empty());
-return Stream.of(guards.stream().flatMap(Guard::indices), ofStores, ofValues).flatMap(indices -> indices).filter(movesEvenly()).flatMap(Index::atoms)
+        Stream<Index> ofValues = statements.stream()
+                .flatMap(Statements::values)
+                .filter(value -> value instanceof Value.Load || value instanceof Value.OfIndex)
+                .flatMap(Value::indices);
+        Stream<Index> ofStores = statements.stream()
+                .flatMap(statement ->
+                        statement instanceof Statement.Store store ? Stream.of(store.index()) : Stream.empty());
+        return Stream.of(guards.stream().flatMap(Guard::indices), ofStores, ofValues)
+                .flatMap(indices -> indices)
+                .filter(movesEvenly())
+                .flatMap(Index::atoms)
                 .flatMap(atom -> switch (atom) {
                     case Atom.Size _, Atom.Variable _, Atom.Xor _ -> Stream.<Atom.Remainder>empty();
                     case Atom.Quotient(Index a, Index b) -> Stream.of(new Atom.Remainder(a, b));

@@ -123,7 +123,11 @@ final class RegionMaker {
         Statement own = statement instanceof Statement.Store(Buffer buffer, Index index, Value value)
                 ? Statement.store(inArray(new Value.Load(buffer, index)), value)
                 : statement;
-        return Statements.withValues(own, value -> value instanceof Value.Masked(Value.Holds mask, Value.Load load) ? new Value.Masked(mask, read(load, written)) : value instanceof Value.Load load ? read(load, written) : value);
+        return Statements.withValues(
+                own,
+                value -> value instanceof Value.Masked(Value.Holds mask, Value.Load load)
+                        ? new Value.Masked(mask, read(load, written))
+                        : value instanceof Value.Load load ? read(load, written) : value);
     }
 
     /** Before its reduction, an accumulator is read only by its own updates, which also write it. */

@@ -1,14 +1,14 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.Bfp8;
-import dev.heddle.ir.internal.Philox;
-import dev.heddle.codegen.internal.kernel.Value;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.TypeName;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Bfp8;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Halves;
+import dev.heddle.ir.internal.Philox;
 import dev.heddle.sim.internal.ScalarMath;
 import java.util.List;
 
@@ -17,18 +17,23 @@ final class ScalarJava {
     private ScalarJava() {}
 
     /** A constant or a name. */
-static CodeBlock leaf(Value value) {
-return value instanceof Value.Constant(DType type, long bits) ? literal(type, bits) : CodeBlock.of("$L", JavaNames.of(((Value.Ref) value).name()));
-}
+    static CodeBlock leaf(Value value) {
+        return value instanceof Value.Constant(DType type, long bits)
+                ? literal(type, bits)
+                : CodeBlock.of("$L", JavaNames.of(((Value.Ref) value).name()));
+    }
 
-/** An operation, a conversion or a step of packing, given the Java for its operands. */
-static CodeBlock compute(Value value, List<CodeBlock> operands) {
-if (value instanceof Value.Pack pack) { return CodeBlock.of("$T.$L($L)", Bfp8.class, pack.step(), CodeBlock.join(operands, ", ")); }
-return value instanceof Value.Convert convert ? convert(convert.value().type(), convert.target(), operands.getFirst())
- : apply(((Value.Apply) value).operator(), ((Value.Apply) value).operandType(), operands);
-}
+    /** An operation, a conversion or a step of packing, given the Java for its operands. */
+    static CodeBlock compute(Value value, List<CodeBlock> operands) {
+        if (value instanceof Value.Pack pack) {
+            return CodeBlock.of("$T.$L($L)", Bfp8.class, pack.step(), CodeBlock.join(operands, ", "));
+        }
+        return value instanceof Value.Convert convert
+                ? convert(convert.value().type(), convert.target(), operands.getFirst())
+                : apply(((Value.Apply) value).operator(), ((Value.Apply) value).operandType(), operands);
+    }
 
-static CodeBlock literal(DType type, long bits) {
+    static CodeBlock literal(DType type, long bits) {
         double value = Bits.toDouble(bits, type);
         // Janino refuses subnormal literals.
         boolean plain = Double.isFinite(value) && (bits == 0 || Math.abs(value) >= Float.MIN_NORMAL);
@@ -36,7 +41,8 @@ static CodeBlock literal(DType type, long bits) {
             case BOOL -> CodeBlock.of("$L", bits != 0);
             case I32 -> CodeBlock.of(bits < 0 ? "($L)" : "$L", Long.toString(bits));
             case I64 -> CodeBlock.of(bits < 0 ? "($LL)" : "$LL", Long.toString(bits));
-            case F16, BF16, F32, BFP8 -> plain
+            case F16, BF16, F32, BFP8 ->
+                plain
                         ? CodeBlock.of(value < 0 ? "($Lf)" : "$Lf", Bits.toText(bits, type))
                         : CodeBlock.of("Float.intBitsToFloat(0x$L)", Integer.toHexString((int) bits));
             case F64 ->
@@ -61,7 +67,7 @@ static CodeBlock literal(DType type, long bits) {
             case F16 -> CodeBlock.of("Float.float16ToFloat($L)", element);
             case BF16 -> CodeBlock.of("$T.bf16ToFloat($L)", Halves.class, element);
             case BFP8 -> CodeBlock.of("($L & 0xff)", element);
-case BOOL, I32, I64, F32, F64 -> element;
+            case BOOL, I32, I64, F32, F64 -> element;
         };
     }
 
@@ -70,7 +76,7 @@ case BOOL, I32, I64, F32, F64 -> element;
             case F16 -> CodeBlock.of("Float.floatToFloat16($L)", value);
             case BF16 -> CodeBlock.of("$T.floatToBf16($L)", Halves.class, value);
             case BFP8 -> CodeBlock.of("(byte) $L", value);
-case BOOL, I32, I64, F32, F64 -> value;
+            case BOOL, I32, I64, F32, F64 -> value;
         };
     }
 
@@ -100,9 +106,9 @@ case BOOL, I32, I64, F32, F64 -> value;
             case RELU -> CodeBlock.of("Math.max($L, $L)", a, zero);
             case EXP, TANH, SIGMOID, ERF -> CodeBlock.of("$T.$L($L)", ScalarMath.class, operator, a);
             case ROUND -> CodeBlock.of("($T) Math.rint((double) $L)", java, a);
-case SHIFT_LEFT, SHIFT_RIGHT -> CodeBlock.of("($T) $T.$L($L, $L)", java, ScalarMath.class, operator, a, b);
-case PHILOX -> CodeBlock.of("$T.bits($L, $L, $L)", Philox.class, a, operands.get(1), b);
-case LOG, EXPM1, LOG1P, SIN, COS -> CodeBlock.of("($T) StrictMath.$L((double) $L)", java, operator, a);
+            case SHIFT_LEFT, SHIFT_RIGHT -> CodeBlock.of("($T) $T.$L($L, $L)", java, ScalarMath.class, operator, a, b);
+            case PHILOX -> CodeBlock.of("$T.bits($L, $L, $L)", Philox.class, a, operands.get(1), b);
+            case LOG, EXPM1, LOG1P, SIN, COS -> CodeBlock.of("($T) StrictMath.$L((double) $L)", java, operator, a);
             case SQRT, FLOOR, CEIL -> CodeBlock.of("($T) Math.$L((double) $L)", java, operator, a);
             case RSQRT -> CodeBlock.of("1 / ($T) Math.sqrt((double) $L)", java, a);
             case RECIPROCAL -> CodeBlock.of("1 / $L", a);

@@ -1,13 +1,15 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.ir.internal.index.Atom;
 import com.palantir.javapoet.CodeBlock;
-import java.util.stream.Collectors;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
 import dev.heddle.sim.internal.ScalarMath;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.heddle.codegen.internal.kernel.Value;
+
 /** The Java for a node whose indices do not move evenly, and so are worked out afresh in each lane. */
 final class UnevenJava {
     private final Node node;
@@ -15,14 +17,15 @@ final class UnevenJava {
 
     UnevenJava(JavaNames names, Region region, Node node) {
         this.node = node;
-        this.printer = names.printer(name -> node.positions.get(name) instanceof Node position
-                ? position.scalar().toString()
+        this.printer = names.printer(name -> node.positions.containsKey(name)
+                ? Objects.requireNonNull(node.positions.get(name)).scalar().toString()
                 : name.equals(region.lane().name()) ? "(" + JavaNames.of(name) + " + lane)" : JavaNames.of(name));
     }
 
     /** The variables that its loop has to be given. That of the lanes is given for lane 0. */
     static Stream<String> variables(Node node) {
-        return node.value.indices()
+        return node.value
+                .indices()
                 .flatMap(Index::atoms)
                 .flatMap(atom -> atom instanceof Atom.Variable variable ? Stream.of(variable.name()) : Stream.empty())
                 .filter(name -> !node.positions.containsKey(name));
@@ -40,9 +43,19 @@ final class UnevenJava {
             case Value.Masked(Value.Holds mask, Value.Load load) ->
                 CodeBlock.of("$L ? $L : $L", holds(mask), loaded(load), ScalarJava.literal(load.type(), 0));
             case Value.Position position ->
-                CodeBlock.of("$T.position($L, $L)", ScalarMath.class, node.operands.getFirst().scalar(), printer.print(position.extent()));
-            case Value.Ref _, Value.Constant _, Value.Apply _, Value.Convert _, Value.Pack _, Value.Inline _, Value.Shuffle _, Value.ArrivesLast _ ->
-                throw new IllegalArgumentException("it has no indices: " + node.value);
+                CodeBlock.of(
+                        "$T.position($L, $L)",
+                        ScalarMath.class,
+                        node.operands.getFirst().scalar(),
+                        printer.print(position.extent()));
+            case Value.Ref _,
+                    Value.Constant _,
+                    Value.Apply _,
+                    Value.Convert _,
+                    Value.Pack _,
+                    Value.Inline _,
+                    Value.Shuffle _,
+                    Value.ArrivesLast _ -> throw new IllegalArgumentException("it has no indices: " + node.value);
         };
     }
 

@@ -1,20 +1,19 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.function.IntFunction;
-import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
 import dev.heddle.schedule.Memory;
-import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Puts each of one kernel's intermediates in the narrowest memory that its readers can reach and that it fits. */
@@ -34,11 +33,13 @@ final class Allocation {
     Allocation(List<Task> tasks, Timeline timeline, Geometry geometry, Target target, Signature signature) {
         this.signature = signature;
         this.timeline = timeline;
-        // Block reductions and scans take turns with one workspace for each value that they carry, and each election has a flag.
+        // Block reductions and scans take turns with one workspace for each value that they carry, and each election
+        // has a flag.
         long workspaces = tasks.stream()
                 .map(Task::stage)
-                .filter(stage ->
-                        stage.loops().stream().anyMatch(loop -> loop.binding().isThread() && stage.reduces(loop)) || (stage.isScan() && !ScanLoops.of(stage).threads().isEmpty()))
+                .filter(stage -> stage.loops().stream()
+                                .anyMatch(loop -> loop.binding().isThread() && stage.reduces(loop))
+                        || (stage.isScan() && !ScanLoops.of(stage).threads().isEmpty()))
                 .map(stage -> stage.combiner().types())
                 .flatMap(types -> IntStream.range(0, types.size()).mapToObj(part -> Map.entry(part, types.get(part))))
                 .distinct()
@@ -64,13 +65,15 @@ final class Allocation {
         Memory asked = stage.marks().memory().orElse(null);
         List<Loop> perThread = slots(stage, depth, false);
         if (asked == Memory.REGISTERS
-                || (asked == null && crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS)) { requireRegisters(stage, bytes(stage, count(perThread)));
+                || (asked == null && crossing.isEmpty() && count(perThread) <= MAX_REGISTER_SLOTS)) {
+            requireRegisters(stage, bytes(stage, count(perThread)));
             return new Home(
                     Home.Kind.REGISTERS, depth, perThread, 0, "only the thread that writes an element reads it");
         }
         List<Loop> perBlock = slots(stage, depth, true);
-        Optional<Swizzled> swizzled = stage.marks().layouts().swizzle().map(swizzle -> Swizzled.of(stage, depth, swizzle, signature));
-long bytes = bytes(stage, swizzled.map(Swizzled::size).orElse(count(perBlock)));
+        Optional<Swizzled> swizzled =
+                stage.marks().layouts().swizzle().map(swizzle -> Swizzled.of(stage, depth, swizzle, signature));
+        long bytes = bytes(stage, swizzled.map(Swizzled::size).orElse(count(perBlock)));
         Timeline.Span life = timeline.life(stage, readers, depth);
         boolean fits = arena.end(bytes, life) <= arena.capacity();
         if ((asked == Memory.SHARED || stage.marks().layouts().demandsShared()) && !fits) {
@@ -91,17 +94,19 @@ long bytes = bytes(stage, swizzled.map(Swizzled::size).orElse(count(perBlock)));
     }
 
     private void requireRegisters(StageState stage, long bytes) {
-localBytes = Math.addExact(localBytes, bytes);
+        localBytes = Math.addExact(localBytes, bytes);
         if (localBytes > MAX_LOCAL_BYTES && stage.marks().memory().isPresent()) {
             throw tooLarge(stage, "each thread's memory", localBytes, MAX_LOCAL_BYTES);
         }
     }
 
     static HeddleException notShared(StageState stage, Memory memory) {
-return Code.LAYOUT.error("a swizzle is a layout of shared memory, but `%s` would be in %s; use %s.storeIn(shared)", stage.name(), memory, stage.name());
-}
+        return Code.LAYOUT.error(
+                "a swizzle is a layout of shared memory, but `%s` would be in %s; use %s.storeIn(shared)",
+                stage.name(), memory, stage.name());
+    }
 
-private static HeddleException tooLarge(StageState stage, String memory, long needed, long available) {
+    private static HeddleException tooLarge(StageState stage, String memory, long needed, long available) {
         return Code.LAUNCH.error(
                 "with `%s`, %s would hold %d bytes, but there is room for %d; place it deeper, or use %s.storeIn(global)",
                 stage, memory, needed, available, stage.name());
@@ -115,15 +120,25 @@ private static HeddleException tooLarge(StageState stage, String memory, long ne
         int depth = (int) stage.loops().stream()
                 .takeWhile(loop -> !stage.reduces(loop) || loop.binding().isParallel())
                 .count();
-        return perThread(depth, slots(stage, depth, false)); }
+        return perThread(depth, slots(stage, depth, false));
+    }
 
-ScanHomes scan(StageState stage) {
-ScanLoops loops = ScanLoops.of(stage);
-IntFunction<Home> besideScan = depth -> perThread(depth, slots(stage, depth, false).stream().filter(loop -> loops.serial().noneMatch(loop::equals)).toList());
-return new ScanHomes(loops, besideScan.apply(loops.carryDepth()), besideScan.apply(loops.tileDepth()), perThread(loops.tileDepth(), slots(stage, loops.tileDepth(), false)));
-}
+    ScanHomes scan(StageState stage) {
+        ScanLoops loops = ScanLoops.of(stage);
+        IntFunction<Home> besideScan = depth -> perThread(
+                depth,
+                slots(stage, depth, false).stream()
+                        .filter(loop -> loops.serial().noneMatch(loop::equals))
+                        .toList());
+        return new ScanHomes(
+                loops,
+                besideScan.apply(loops.carryDepth()),
+                besideScan.apply(loops.tileDepth()),
+                perThread(loops.tileDepth(), slots(stage, loops.tileDepth(), false)));
+    }
 
-private Home perThread(int depth, List<Loop> slots) { return count(slots) <= MAX_REGISTER_SLOTS
+    private Home perThread(int depth, List<Loop> slots) {
+        return count(slots) <= MAX_REGISTER_SLOTS
                 ? new Home(Home.Kind.REGISTERS, depth, slots, 0, "each thread's running result")
                 : new Home(
                         Home.Kind.THREAD_SCRATCH,

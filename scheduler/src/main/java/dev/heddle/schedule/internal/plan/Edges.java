@@ -1,17 +1,17 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.schedule.Memory;
-import java.util.Optional;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
-import dev.heddle.ir.Diagnostic.Code;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Every read of one task by another, and whether the memory that the schedule asks for can serve them. */
 final class Edges {
@@ -26,7 +26,8 @@ final class Edges {
                 if (producer != null) {
                     Edge edge = Edge.of(producer, task.stage(), read);
                     reads.computeIfAbsent(task.name(), _ -> new ArrayList<>()).add(edge);
-                    readers.computeIfAbsent(producer.name(), _ -> new ArrayList<>()).add(edge);
+                    readers.computeIfAbsent(producer.name(), _ -> new ArrayList<>())
+                            .add(edge);
                 }
             }
             computed.put(task.name(), task.stage());
@@ -39,12 +40,15 @@ final class Edges {
 
     /** The readers that run in the blocks that wrote the stage, in the same kernel. */
     List<Edge> near(StageState stage, Function<StageState, Phase> phases) {
-        return readers(stage).stream().filter(edge -> phases.apply(edge.reader()).continues(phases.apply(stage))).toList();
+        return readers(stage).stream()
+                .filter(edge -> phases.apply(edge.reader()).continues(phases.apply(stage)))
+                .toList();
     }
 
     void requireReachable(StageState stage, Function<StageState, Phase> phases) {
         List<Edge> near = near(stage, phases);
-        Optional<Edge> far = readers(stage).stream().filter(edge -> !near.contains(edge)).findFirst();
+        Optional<Edge> far =
+                readers(stage).stream().filter(edge -> !near.contains(edge)).findFirst();
         Optional<Edge> crossing = near.stream().filter(Edge::crossesThreads).findFirst();
         Memory asked = stage.marks().memory().orElse(null);
         if (asked == null && stage.marks().layouts().demandsShared() && (far.isPresent() || crossing.isEmpty())) {
@@ -58,7 +62,8 @@ final class Edges {
         }
         if (asked == Memory.REGISTERS && crossing.isPresent()) {
             throw Code.SCHEDULE.error(
-                    "%s, which registers cannot serve; use %s.storeIn(shared)", crossing.get().describe(ParallelType::isThread), stage.name());
+                    "%s, which registers cannot serve; use %s.storeIn(shared)",
+                    crossing.get().describe(ParallelType::isThread), stage.name());
         }
     }
 }

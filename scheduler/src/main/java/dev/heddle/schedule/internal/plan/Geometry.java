@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.schedule.Target;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Task;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -92,19 +92,23 @@ public record Geometry(Map<ParallelType, Index> extents, Map<ParallelType, Long>
     }
 
     /**
- * How many threads along some dimensions are combined first: a warp, if their rows are whole warps, and otherwise all.
- */
-public int group(List<ParallelType> dimensions) {
-int count = (int) count(dimensions).constant();
-return count % Target.WARP == 0 && leads(dimensions) ? Target.WARP : count;
-}
+     * How many threads along some dimensions are combined first: a warp, if their rows are whole warps, and otherwise all.
+     */
+    public int group(List<ParallelType> dimensions) {
+        int count = (int) count(dimensions).constant();
+        return count % Target.WARP == 0 && leads(dimensions) ? Target.WARP : count;
+    }
 
-/** Shuffles need full warps, and groups that are aligned runs of lanes. */
-public boolean canShuffle(List<ParallelType> dimensions) { return threads() % Target.WARP == 0 && Target.WARP % group(dimensions) == 0 && leads(dimensions); }
+    /** Shuffles need full warps, and groups that are aligned runs of lanes. */
+    public boolean canShuffle(List<ParallelType> dimensions) {
+        return threads() % Target.WARP == 0 && Target.WARP % group(dimensions) == 0 && leads(dimensions);
+    }
 
-private boolean leads(List<ParallelType> dimensions) { return launchedThreads().subList(0, dimensions.size()).equals(dimensions); }
+    private boolean leads(List<ParallelType> dimensions) {
+        return launchedThreads().subList(0, dimensions.size()).equals(dimensions);
+    }
 
-public int threads() {
+    public int threads() {
         return (int) count(ParallelType.THREADS).constant();
     }
 

@@ -1,10 +1,8 @@
 package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.internal.index.Index;
-import java.util.function.ToLongFunction;
-import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -31,7 +30,8 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
     /** Up to this many partial results, one thread adds them up faster than a block could. */
     private static final int SERIAL_PARTIALS = 32;
 
-    static GridReductions cut(List<Task> tasks, Stages stages, Fusion fusion, ToLongFunction<Index> sizes) { GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
+    static GridReductions cut(List<Task> tasks, Stages stages, Fusion fusion, ToLongFunction<Index> sizes) {
+        GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
         Set<String> names = stages.names();
         names.addAll(fusion.symbols());
         for (Task task : tasks) {
@@ -72,14 +72,17 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
         return loops;
     }
 
-    private static List<Loop> combiningLoops(List<Loop> across, List<Loop> within, Stages stages, ToLongFunction<Index> sizes) { List<Axis> axes = across.stream().map(Loop::axis).toList();
+    private static List<Loop> combiningLoops(
+            List<Loop> across, List<Loop> within, Stages stages, ToLongFunction<Index> sizes) {
+        List<Axis> axes = across.stream().map(Loop::axis).toList();
         Axis all = axes.stream().reduce(Axis.Merged::new).orElseThrow();
         Optional<Loop> threads =
                 within.stream().filter(loop -> loop.binding().isThread()).findFirst();
         if (threads.isEmpty() || (all.extent().isConstant() && all.extent().constant() <= SERIAL_PARTIALS)) {
             return axes.stream().map(stages::newLoop).toList();
         }
-        Axis.Split split = new Axis.Split(all, sizes.applyAsLong(threads.get().axis().extent()), true);
+        Axis.Split split =
+                new Axis.Split(all, sizes.applyAsLong(threads.get().axis().extent()), true);
         return List.of(
                 stages.newLoop(split.outer()),
                 stages.newLoop(split.inner()).bound(threads.get().binding()));

@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.schedule.internal.Axis;
-import java.util.Optional;
 import dev.heddle.ir.Signature;
-import java.util.stream.Stream;
+import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Where a kernel keeps values that it reads again.
@@ -16,15 +16,24 @@ import java.util.List;
  * @param swizzled in shared memory, an arrangement that takes the place of the slots
  */
 public record Home(Kind kind, int depth, List<Loop> slots, long offset, String reason, Optional<Swizzled> swizzled) {
-Home(Kind kind, int depth, List<Loop> slots, long offset, String reason) { this(kind, depth, slots, offset, reason, Optional.empty()); }
+    Home(Kind kind, int depth, List<Loop> slots, long offset, String reason) {
+        this(kind, depth, slots, offset, reason, Optional.empty());
+    }
 
-/** The axes whose extents give the size of one copy. */
-public Stream<Axis> axes() { return swizzled.map(Swizzled::axes).orElse(slots.stream().map(Loop::axis)); }
+    /** The axes whose extents give the size of one copy. */
+    public Stream<Axis> axes() {
+        return swizzled.map(Swizzled::axes).orElse(slots.stream().map(Loop::axis));
+    }
 
-public long elements(Signature signature) { return swizzled.map(Swizzled::size).orElseGet(() -> count(slots, signature)); }
+    public long elements(Signature signature) {
+        return swizzled.map(Swizzled::size).orElseGet(() -> count(slots, signature));
+    }
 
-static long count(List<Loop> slots, Signature signature) { return slots.stream().mapToLong(loop -> loop.axis().extent().evaluate(signature::size)).reduce(1, Math::multiplyExact); }
-
+    static long count(List<Loop> slots, Signature signature) {
+        return slots.stream()
+                .mapToLong(loop -> loop.axis().extent().evaluate(signature::size))
+                .reduce(1, Math::multiplyExact);
+    }
 
     /** Who shares a copy, and in which memory. */
     public enum Kind {

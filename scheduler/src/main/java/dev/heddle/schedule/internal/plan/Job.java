@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.stream.Stream;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Task;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A task with all that planning settled for it.
@@ -20,7 +20,8 @@ public record Job(
         Task task,
         Phase phase,
         Optional<Home> home,
-        Optional<Home> accumulator, Optional<ScanHomes> scan,
+        Optional<Home> accumulator,
+        Optional<ScanHomes> scan,
         boolean published,
         boolean exchanged,
         boolean finishesGridReduction,
@@ -29,9 +30,12 @@ public record Job(
         return task.stage();
     }
 
-    public Stream<Home> homes() { return Stream.of(home.stream(), accumulator.stream(), scan.stream().flatMap(ScanHomes::used)).flatMap(homes -> homes); }
+    public Stream<Home> homes() {
+        return Stream.of(home.stream(), accumulator.stream(), scan.stream().flatMap(ScanHomes::used))
+                .flatMap(homes -> homes);
+    }
 
-public String name() {
+    public String name() {
         return task.name();
     }
 

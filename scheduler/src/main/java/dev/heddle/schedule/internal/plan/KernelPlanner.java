@@ -1,11 +1,8 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Task;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -73,9 +70,11 @@ final class KernelPlanner {
         }
     }
 
-    private List<Edge> near(StageState stage) { return program.edges.near(stage, program::phase); }
+    private List<Edge> near(StageState stage) {
+        return program.edges.near(stage, program::phase);
+    }
 
-/** Readers come first, since they say along which dimensions the task is needed. */
+    /** Readers come first, since they say along which dimensions the task is needed. */
     private Job job(Task task) {
         StageState stage = task.stage();
         Phase phase = program.phase(stage);
@@ -100,9 +99,8 @@ final class KernelPlanner {
                 phase,
                 home,
                 stage.isReduction() ? Optional.of(allocation.accumulator(stage)) : Optional.empty(),
-stage.isScan() ? Optional.of(allocation.scan(stage)) : Optional.empty(),
-                stage.isOutput()
-                        || near.size() < program.edges.readers(stage).size(),
+                stage.isScan() ? Optional.of(allocation.scan(stage)) : Optional.empty(),
+                stage.isOutput() || near.size() < program.edges.readers(stage).size(),
                 perBlock && exchanged,
                 task.reads().stream().anyMatch(read -> program.isPartials(read.producer())),
                 needed);

@@ -110,6 +110,10 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
     }
 
     private HeddleException at(ParallelType dimension, HeddleException refusal) {
-        return schedule.locate(refusal, step -> (step instanceof Step.Parallelize bind && bind.binding() == dimension) || (step instanceof Step.Distribute && (dimension == ParallelType.TIDx || dimension == ParallelType.BIDx)));
+        return schedule.locate(
+                refusal,
+                step -> (step instanceof Step.Parallelize bind && bind.binding() == dimension)
+                        || (step instanceof Step.Distribute
+                                && (dimension == ParallelType.TIDx || dimension == ParallelType.BIDx)));
     }
 }

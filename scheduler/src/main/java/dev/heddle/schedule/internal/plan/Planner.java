@@ -1,25 +1,22 @@
 package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.ir.HeddleException;
-import dev.heddle.ir.internal.index.Index;
-import dev.heddle.schedule.internal.Step;
-import java.util.function.ToLongFunction;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Folding;
-import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Task;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** Decides, for given sizes, which kernel and phase each task runs in. */
@@ -30,7 +27,7 @@ public final class Planner {
     final LaunchLimits limits;
     private final GridReductions work;
     final Edges edges;
-private Map<String, Phase> phases = Map.of();
+    private Map<String, Phase> phases = Map.of();
 
     private Planner(Schedule schedule, Target target, Signature signature, GridReductions work) {
         this.schedule = schedule;
@@ -39,36 +36,49 @@ private Map<String, Phase> phases = Map.of();
         this.limits = new LaunchLimits(schedule, target, signature);
         this.work = work;
         this.edges = new Edges(work.tasks());
-}
+    }
 
-/** Makes the checks of scans and storage that need no sizes, as if every symbolic extent were large. */
-public static void check(Schedule schedule) {
-Stages stages = schedule.stages().copy();
-ToLongFunction<Index> sizes = extent -> extent.isConstant() ? extent.constant() : 1024;
-List<Task> tasks = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages));
-GridReductions work = GridReductions.cut(ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes);
-Edges edges = new Edges(work.tasks());
-Map<String, Phase> phases = Phases.assign(work, edges.reads, Set.of());
-for (Task task : work.tasks()) {
-try { edges.requireReachable(task.stage(), stage -> Objects.requireNonNull(phases.get(stage.name()))); }
-catch (HeddleException refusal) { throw blameStorage(schedule, task.stage(), refusal); }
-}
-}
+    /** Makes the checks of scans and storage that need no sizes, as if every symbolic extent were large. */
+    public static void check(Schedule schedule) {
+        Stages stages = schedule.stages().copy();
+        ToLongFunction<Index> sizes = extent -> extent.isConstant() ? extent.constant() : 1024;
+        List<Task> tasks = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages));
+        GridReductions work =
+                GridReductions.cut(ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes);
+        Edges edges = new Edges(work.tasks());
+        Map<String, Phase> phases = Phases.assign(work, edges.reads, Set.of());
+        for (Task task : work.tasks()) {
+            try {
+                edges.requireReachable(task.stage(), stage -> Objects.requireNonNull(phases.get(stage.name())));
+            } catch (HeddleException refusal) {
+                throw blameStorage(schedule, task.stage(), refusal);
+            }
+        }
+    }
 
-static HeddleException blameStorage(Schedule schedule, StageState stage, HeddleException refusal) {
-return schedule.locate(refusal, step -> (step instanceof Step.StoreIn || step instanceof Step.Swizzling) && ((Step.OnStage) step).stage().equals(stage.name()));
-}
+    static HeddleException blameStorage(Schedule schedule, StageState stage, HeddleException refusal) {
+        return schedule.locate(
+                refusal,
+                step -> (step instanceof Step.StoreIn || step instanceof Step.Swizzling)
+                        && ((Step.OnStage) step).stage().equals(stage.name()));
+    }
 
-public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
+    public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
         Stages stages = schedule.stages().copy();
         ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
-Specialization specialization = new Specialization(stages, sizes);
+        Specialization specialization = new Specialization(stages, sizes);
         List<Task> tasks = specialization.nonEmpty(Folding.tasks(stages));
         if (tasks.stream().anyMatch(specialization::isStranded)) {
             // The loops that it was placed in do not exist at these sizes, so the schedule says nothing about it.
             return plan(Schedule.auto(schedule.fusion()), target, signature);
         }
-        return new Planner(schedule, target, signature, GridReductions.cut(ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes)).kernels();
+        return new Planner(
+                        schedule,
+                        target,
+                        signature,
+                        GridReductions.cut(
+                                ScanFission.apply(tasks, stages, schedule), stages, schedule.fusion(), sizes))
+                .kernels();
     }
 
     /** A large tensor that every block would recompute in scratch of its own is computed once, a kernel earlier. */
@@ -97,8 +107,6 @@ Specialization specialization = new Specialization(stages, sizes);
                 && job.stage().marks().memory().isEmpty()
                 && job.replicated().stream().anyMatch(dimension -> geometry.size(dimension) > 1);
     }
-
-    
 
     /** Whether a task computes each block's share of a grid reduction. */
     boolean isPartials(String task) {

@@ -1,20 +1,21 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import dev.heddle.ir.HeddleException;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.Map;
-import java.util.Optional;
-import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.schedule.Schedule;
-import java.util.Set;
+import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.Task;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 /**
  * Cuts in two the shared loops that a scan cannot serve in one pass. Its readers get their own copy of the loops in
  * which the threads have not met yet, and a scan gets its own copy of a loop that another runs the opposite way.
@@ -36,12 +37,16 @@ final class ScanFission {
             if (stage.isScan()) {
                 Boolean opposite = !stage.scan().reverse();
                 ScanLoops loops = loops(stage, schedule);
-                Optional<Loop> contested = loops.serial().filter(loop -> opposite.equals(reversed.get(loop.id()))).findFirst();
+                Optional<Loop> contested = loops.serial()
+                        .filter(loop -> opposite.equals(reversed.get(loop.id())))
+                        .findFirst();
                 if (contested.isPresent()) {
                     fission.separate(scan, stage.loops().indexOf(contested.get()), true);
                 }
                 fission.separate(scan, loops.tileDepth(), false);
-                ScanLoops.of(fission.tasks.get(scan).stage()).serial().forEach(loop -> reversed.put(loop.id(), !opposite));
+                ScanLoops.of(fission.tasks.get(scan).stage())
+                        .serial()
+                        .forEach(loop -> reversed.put(loop.id(), !opposite));
             }
         }
         return fission.tasks;
@@ -52,7 +57,11 @@ final class ScanFission {
             return ScanLoops.of(stage);
         } catch (HeddleException refusal) {
             throw schedule.locate(
-                    schedule.locate(refusal, step -> step instanceof Step.OnStage call && call.stage().equals(stage.name())), _ -> true);
+                    schedule.locate(
+                            refusal,
+                            step -> step instanceof Step.OnStage call
+                                    && call.stage().equals(stage.name())),
+                    _ -> true);
         }
     }
 
@@ -68,7 +77,12 @@ final class ScanFission {
                 if (task.stage().commonDepth(stage) > depth) {
                     List<Loop> loops = new ArrayList<>(task.stage().loops());
                     loops.subList(depth, loops.size())
-                            .replaceAll(loop -> new Loop(loop.axis(), copies.computeIfAbsent(loop.id(), _ -> stages.newLoop(loop.axis()).id()), loop.binding()));
+                            .replaceAll(loop -> new Loop(
+                                    loop.axis(),
+                                    copies.computeIfAbsent(
+                                            loop.id(),
+                                            _ -> stages.newLoop(loop.axis()).id()),
+                                    loop.binding()));
                     tasks.set(position, task.of(task.stage().withLoops(loops)));
                 }
             }

@@ -2,6 +2,7 @@ package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.schedule.internal.ScanLoops;
 import java.util.stream.Stream;
+
 /**
  * What a scan keeps in each thread.
  *

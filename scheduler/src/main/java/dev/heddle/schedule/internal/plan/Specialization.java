@@ -1,14 +1,12 @@
 package dev.heddle.schedule.internal.plan;
 
 import dev.heddle.ir.DType;
-import dev.heddle.schedule.internal.Elementary;
-import dev.heddle.schedule.internal.Source;
-import java.util.function.ToLongFunction;
-import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Elementary;
 import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Task;
@@ -16,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** Removes what is empty at the given sizes, so that every loop that remains has at least one trip. */
 final class Specialization {
@@ -65,26 +64,45 @@ final class Specialization {
         }
         return nothingToReduce
                 ? new Task(stage.withLoops(loops), List.of(), List.of())
-                : withoutEmptyOperands(task.of(stage.withLoops(loops))); }
+                : withoutEmptyOperands(task.of(stage.withLoops(loops)));
+    }
 
-/** An operand of a pad or a concat may have no elements. Nothing of it is read, and its indices may divide by zero. */
-private Task withoutEmptyOperands(Task task) {
-List<Task.Step> steps = new ArrayList<>();
-for (Task.Step step : task.body()) {
-steps.add(switch (step) {
-case Task.Fetch fetch -> anyEmpty(fetch.source().axes().stream().flatMap(axis -> axis.lineage(List.of())).filter(Axis.Indirect.class::isInstance).toList()) ? zero(typeOf(fetch.source())) : step;
-case Task.Apply apply -> apply.function() instanceof Elementary.Choose && steps.get(apply.operands().getFirst()).equals(zero(DType.BOOL))
- ? new Task.Apply(apply.of(), Elementary.Move.OTHER, List.of(apply.operands().getLast())) : step;
-});
-}
-return task.with(steps);
-}
+    /** An operand of a pad or a concat may have no elements. Nothing of it is read, and its indices may divide by zero. */
+    private Task withoutEmptyOperands(Task task) {
+        List<Task.Step> steps = new ArrayList<>();
+        for (Task.Step step : task.body()) {
+            steps.add(
+                    switch (step) {
+                        case Task.Fetch fetch ->
+                            anyEmpty(fetch.source().axes().stream()
+                                            .flatMap(axis -> axis.lineage(List.of()))
+                                            .filter(Axis.Indirect.class::isInstance)
+                                            .toList())
+                                    ? zero(typeOf(fetch.source()))
+                                    : step;
+                        case Task.Apply apply ->
+                            apply.function() instanceof Elementary.Choose
+                                            && steps.get(apply.operands().getFirst())
+                                                    .equals(zero(DType.BOOL))
+                                    ? new Task.Apply(
+                                            apply.of(),
+                                            Elementary.Move.OTHER,
+                                            List.of(apply.operands().getLast()))
+                                    : step;
+                    });
+        }
+        return task.with(steps);
+    }
 
-private DType typeOf(Source source) {
-return source instanceof Source.Read read ? stages.get(read.producer()).types().get(read.part()) : source instanceof Source.Within ? DType.BOOL : DType.I64;
-}
+    private DType typeOf(Source source) {
+        return source instanceof Source.Read read
+                ? stages.get(read.producer()).types().get(read.part())
+                : source instanceof Source.Within ? DType.BOOL : DType.I64;
+    }
 
-private static Task.Step zero(DType type) { return new Task.Fetch(new Source.Constant(type, 0)); }
+    private static Task.Step zero(DType type) {
+        return new Task.Fetch(new Source.Constant(type, 0));
+    }
 
     private boolean anyEmpty(List<Axis> axes) {
         return axes.stream().anyMatch(axis -> sizes.applyAsLong(axis.extent()) == 0);

@@ -1,15 +1,16 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.schedule.internal.Axis;
-import java.util.function.Function;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.function.Predicate;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
-import java.util.stream.Stream;
 import dev.heddle.schedule.internal.Swizzle;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * Where the elements of a swizzled tensor lie in shared memory. Unlike other buffers, it goes by the tensor's own axes
  * and not by its loops, so far as the tile runs along them.
@@ -22,10 +23,16 @@ public record Swizzled(List<List<Part>> dimensions, Swizzle swizzle) {
     /** The tile is what lies inside the first {@code depth} loops and within one block. */
     static Swizzled of(StageState stage, int depth, Swizzle swizzle, Signature signature) {
         List<Loop> loops = stage.loops();
-        Predicate<Loop> outside = loop -> loop.binding().isParallel() ? loop.binding().isBlock() : loops.indexOf(loop) < depth;
-        Stream<Axis> borrowed = loops.stream().flatMap(loop -> loop.axis().lineage(List.of())).filter(Axis.Borrowed.class::isInstance).distinct();
+        Predicate<Loop> outside =
+                loop -> loop.binding().isParallel() ? loop.binding().isBlock() : loops.indexOf(loop) < depth;
+        Stream<Axis> borrowed = loops.stream()
+                .flatMap(loop -> loop.axis().lineage(List.of()))
+                .filter(Axis.Borrowed.class::isInstance)
+                .distinct();
         Stream<Stream<Axis>> axes = Stream.concat(
-                Stream.of(borrowed), swizzle.order().reversed().stream().map(axis -> Stream.of(stage.domain().own().get(axis))));
+                Stream.of(borrowed),
+                swizzle.order().reversed().stream()
+                        .map(axis -> Stream.of(stage.domain().own().get(axis))));
         return new Swizzled(
                 axes.map(dimension -> dimension
                                 .flatMap(axis -> inside(stage, axis, outside))
@@ -37,13 +44,16 @@ public record Swizzled(List<List<Part>> dimensions, Swizzle swizzle) {
 
     /** An axis that a merge mixes with loops outside the tile is kept whole. */
     private static Stream<Axis> inside(StageState stage, Axis axis, Predicate<Loop> outside) {
-        List<Loop> along = stage.loops().stream().filter(loop -> loop.axis().lineage(List.of()).anyMatch(axis::equals)).toList();
+        List<Loop> along = stage.loops().stream()
+                .filter(loop -> loop.axis().lineage(List.of()).anyMatch(axis::equals))
+                .toList();
         if (along.stream().allMatch(outside)) {
             return Stream.empty();
         }
         return stage.splitOf(axis)
                 .filter(_ -> along.stream().anyMatch(outside))
-                .map(split -> Stream.concat(inside(stage, split.outer(), outside), inside(stage, split.inner(), outside)))
+                .map(split ->
+                        Stream.concat(inside(stage, split.outer(), outside), inside(stage, split.inner(), outside)))
                 .orElse(Stream.of(axis));
     }
 
@@ -52,21 +62,32 @@ public record Swizzled(List<List<Part>> dimensions, Swizzle swizzle) {
     }
 
     public long size() {
-        return dimensions.stream().limit(dimensions.size() - 1L).mapToLong(Swizzled::extent).reduce(columns(), Math::multiplyExact);
+        return dimensions.stream()
+                .limit(dimensions.size() - 1L)
+                .mapToLong(Swizzled::extent)
+                .reduce(columns(), Math::multiplyExact);
     }
 
     public Index address(Function<Axis, Index> coordinate) {
         Index column = position(dimensions.getLast(), coordinate);
-        Index row = swizzle.order().size() < 2 ? Index.ZERO : position(dimensions.get(dimensions.size() - 2), coordinate);
-        Index shift = row.div(Index.of(swizzle.perPhase())).mod(Index.of(Math.ceilDiv(span(), swizzle.vec()))).times(swizzle.vec());
-        List<Part> outer = dimensions.stream().limit(dimensions.size() - 1L).flatMap(List::stream).toList();
+        Index row =
+                swizzle.order().size() < 2 ? Index.ZERO : position(dimensions.get(dimensions.size() - 2), coordinate);
+        Index shift = row.div(Index.of(swizzle.perPhase()))
+                .mod(Index.of(Math.ceilDiv(span(), swizzle.vec())))
+                .times(swizzle.vec());
+        List<Part> outer = dimensions.stream()
+                .limit(dimensions.size() - 1L)
+                .flatMap(List::stream)
+                .toList();
         return position(outer, coordinate).times(columns()).plus(column.xor(shift));
     }
 
     /** Columns change places within aligned runs of this many. */
     private long span() {
         long roundedUp = Long.highestOneBit(2 * extent(dimensions.getLast()) - 1);
-        return swizzle.order().size() < 2 || swizzle.maxPhase() == 1 ? 1 : Math.min(swizzle.vec() * swizzle.maxPhase(), roundedUp);
+        return swizzle.order().size() < 2 || swizzle.maxPhase() == 1
+                ? 1
+                : Math.min(swizzle.vec() * swizzle.maxPhase(), roundedUp);
     }
 
     /** A row is padded to whole runs. */
@@ -79,6 +100,8 @@ public record Swizzled(List<List<Part>> dimensions, Swizzle swizzle) {
     }
 
     private static Index position(List<Part> parts, Function<Axis, Index> coordinate) {
-        return Index.rowMajor(parts.stream().map(Part::axis).map(coordinate).toList(), parts.stream().map(part -> Index.of(part.extent())).toList());
+        return Index.rowMajor(
+                parts.stream().map(Part::axis).map(coordinate).toList(),
+                parts.stream().map(part -> Index.of(part.extent())).toList());
     }
 }

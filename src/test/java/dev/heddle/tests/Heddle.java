@@ -1,0 +1,19 @@
+package dev.heddle.tests;
+
+import dev.heddle.cli.Main;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.stream.Stream;
+
+/** The outcome of one command line, run in this JVM. */
+record Heddle(int status, String out, String err) {
+    static Heddle run(Object... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int status = Main.run(
+                new PrintWriter(out),
+                new PrintWriter(err),
+                Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        return new Heddle(status, out.toString(), err.toString());
+    }
+}
