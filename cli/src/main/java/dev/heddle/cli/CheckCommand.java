@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import dev.heddle.schedule.Schedule;
+
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
@@ -103,7 +105,7 @@ final class CheckCommand implements Callable<Integer> {
         Optional<FusionFile> parsed = FusionFile.parse(text, name, found::add);
         allParsed &= parsed.isPresent();
         parsed.ifPresent(source -> {
-            List<String> own = source.scheduleNames().isEmpty() ? List.of("auto") : source.scheduleNames();
+            List<String> own = source.scheduleNames().isEmpty() ? List.of(Request.AUTO) : source.scheduleNames();
             Set<Diagnostic> distinct = new LinkedHashSet<>();
             for (String schedule : common.schedule != null ? List.of(common.schedule) : own) {
                 try {
@@ -122,10 +124,10 @@ final class CheckCommand implements Callable<Integer> {
                 .removeIf(name -> !source.fusion().symbols().contains(name)
                         && !source.parameterNames(schedule).contains(name));
         known.addAll(own.keySet());
-        Request request = Request.of(source, schedule, own, common);
-        request.schedule().check();
+        Request request = Request.of(source, schedule, own, common, Target.SM_90);
+request.written().ifPresent(Schedule::check);
         if (!settings.isEmpty() || request.given().values().stream().anyMatch(tensor -> tensor.shape().length > 0)) {
-            Program _ = Program.lower(request.schedule(), Target.SM_90, request.signature());
+            Program _ = request.lower(request.signature());
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.heddle.cli;
 
+import dev.heddle.schedule.Schedule;
+
 import dev.heddle.codegen.Program;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Signature;
-import dev.heddle.schedule.Target;
 import dev.heddle.sim.Simulator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,8 +27,8 @@ final class EmitCommand extends FusionCommand {
                             case "cuda" -> lower(request).cuda();
                             case "java" -> Simulator.javaSource(lower(request));
                             case "kernel-ir" -> lower(request).kernelIr();
-                            case "loops" -> request.schedule().loopNests();
-                            case "schedule" -> request.schedule().toString();
+                            case "loops" -> schedule(request).loopNests();
+                            case "schedule" -> schedule(request).toString();
                             default ->
                                 throw Diagnostic.Code.INPUT.error(
                                         "there is no format `%s`; use cuda, java, loops, kernel-ir or schedule",
@@ -36,11 +37,13 @@ final class EmitCommand extends FusionCommand {
         return 0;
     }
 
-    private Program lower(Request request) {
-        Signature signature = Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> {
-            err().println("note: assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size");
-            return ASSUMED_SIZE;
-        });
-        return Program.lower(request.schedule(), Target.SM_90, signature);
-    }
+    private Schedule schedule(Request request) {
+return request.written().orElseGet(() -> request.schedule(signature(request)));
+}
+
+private Program lower(Request request) { return request.lower(signature(request)); }
+
+private Signature signature(Request request) {
+return Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> { err().println("note: assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size"); return ASSUMED_SIZE; });
+}
 }

@@ -5,7 +5,6 @@ import dev.heddle.formats.Export;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
-import dev.heddle.schedule.Target;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,7 +23,7 @@ final class ExportCommand extends FusionCommand {
     @Override
     int execute(Request request) {
         Signature signature = request.signature();
-        Program program = Program.lower(request.schedule(), Target.SM_90, signature);
+        Program program = request.lower(signature);
         Map<String, Tensor> scalars = new HashMap<>();
         for (TensorView input : request.fusion().inputs()) {
             if (input.isScalar()) {

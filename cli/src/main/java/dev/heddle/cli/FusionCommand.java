@@ -1,5 +1,8 @@
 package dev.heddle.cli;
 
+import java.util.Objects;
+import dev.heddle.schedule.Target;
+
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.HeddleException;
@@ -29,7 +32,11 @@ abstract class FusionCommand implements Callable<Integer> {
     /** Does the command's work, and gives its exit status. */
     abstract int execute(Request request);
 
-    @Override
+    Target usualTarget() { return Target.SM_90; }
+
+String usualSchedule(FusionFile source) { return source.scheduleNames().stream().findFirst().orElse(Request.AUTO); }
+
+@Override
     public final Integer call() {
         SourceText shown = new SourceText(List.of());
         Optional<Location> fallback = Optional.empty();
@@ -38,7 +45,8 @@ abstract class FusionCommand implements Callable<Integer> {
             shown = new SourceText(FusionFile.lines(text));
             FusionFile source = FusionFile.parse(text, file.toString());
             fallback = Optional.of(source.location());
-            return execute(Request.of(source, common));
+            String schedule = Objects.requireNonNullElse(common.schedule, usualSchedule(source));
+return execute(Request.of(source, schedule, Request.settings(common), common, usualTarget()));
         } catch (HeddleException refusal) {
             shown.print(SourceText.inText(refusal, fallback), err());
         } catch (OutOfMemoryError _) {

@@ -1,5 +1,10 @@
 package dev.heddle.cli;
 
+import java.util.Objects;
+import dev.heddle.codegen.Program;
+import java.util.stream.Stream;
+import dev.heddle.schedule.Target;
+
 import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Literals;
 import dev.heddle.formats.Npy;
@@ -22,39 +27,56 @@ import java.util.SplittableRandom;
 /**
  * The schedule, sizes and inputs that a command line asks for.
  *
+ * @param written the file's schedule, unless the automatic one is wanted
  * @param given the inputs that it names, already read
  */
-record Request(Schedule schedule, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
-    static Request of(FusionFile source, FusionOptions options) {
-        String chosen = options.schedule != null
-                ? options.schedule
-                : source.scheduleNames().stream().findFirst().orElse("auto");
-        return of(source, chosen, settings(options), options);
-    }
+record Request(Fusion fusion, Optional<Schedule> written, Target target, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
+static final String AUTO = "auto";
 
-    static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options) {
-        Fusion fusion = source.fusion();
-        Map<String, Long> sizes = new LinkedHashMap<>();
-        Map<String, Long> parameters = new LinkedHashMap<>();
-        settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
-        Schedule schedule = source.schedule(scheduleName, parameters);
-        Map<String, Tensor> given = new LinkedHashMap<>();
-        pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
-        return new Request(schedule, sizes, given, options.seed);
-    }
+static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options, Target usual) {
+Fusion fusion = source.fusion();
+Map<String, Long> sizes = new LinkedHashMap<>();
+Map<String, Long> parameters = new LinkedHashMap<>();
+settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
+Optional<Schedule> written = written(source, scheduleName, parameters);
+Map<String, Tensor> given = new LinkedHashMap<>();
+pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+return new Request(fusion, written, Objects.requireNonNullElse(options.target, usual), sizes, given, options.seed);
+}
 
-    static Map<String, Long> settings(FusionOptions options) {
+private static Optional<Schedule> written(FusionFile source, String name, Map<String, Long> parameters) {
+if (source.scheduleNames().contains(name)) {
+return Optional.of(source.schedule(name, parameters));
+}
+if (!name.equals(AUTO)) {
+throw Code.NAME.error("there is no schedule `%s`; use one of %s", name, Stream.concat(source.scheduleNames().stream(), Stream.of(AUTO)).distinct().toList()).at(source.location());
+}
+if (!parameters.isEmpty()) {
+throw Code.NAME.error("--set gives %s, but the automatic schedule has no parameters, and the fusion's extents are %s", parameters.keySet(), source.fusion().symbols()).at(source.location());
+}
+return Optional.empty();
+}
+
+static Map<String, Long> settings(FusionOptions options) {
         Map<String, Long> settings = new LinkedHashMap<>();
         pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
         return settings;
     }
 
-    Fusion fusion() {
-        return schedule.fusion();
-    }
+    Schedule schedule(Signature signature) {
+return written.orElseGet(() -> Schedule.auto(fusion, target, signature));
+}
+
+Program lower(Signature signature) {
+return Program.lower(schedule(signature), target, signature);
+}
+
+List<Tensor> arguments(Signature signature) {
+return fusion.inputs().stream().map(input -> argument(input, signature)).toList();
+}
 
     Signature signature() {
-        return Signature.of(fusion(), sizes, given);
+        return Signature.of(fusion, sizes, given);
     }
 
     /** The given tensor, or a random one that depends only on the seed and the input's name. */

@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import dev.heddle.schedule.Target;
+
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
@@ -66,12 +68,13 @@ final class RunCommand extends FusionCommand {
     @Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-    @Override
-    int execute(Request request) {
+    @Override Target usualTarget() { return Target.JVM; }
+
+@Override int execute(Request request) {
         if (repeat != null && repeat < 1) {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }
-        SimulatorOptions options = SimulatorOptions.defaults()
+        SimulatorOptions options = SimulatorOptions.defaults().target(request.target())
                 .blockOrder(blockOrder, request.seed())
                 .codePath(codePath)
                 .collectFindings();
@@ -95,14 +98,12 @@ final class RunCommand extends FusionCommand {
         Fusion fusion = request.fusion();
         Signature signature = request.signature();
         long start = System.nanoTime();
-        Executable executable = simulator.compile(request.schedule());
+        Executable executable = request.written().map(simulator::compile).orElseGet(() -> simulator.compile(fusion));
         Program program = executable.program(signature);
         double compileMillis = Timing.millisSince(start);
 
-        List<Tensor> arguments = fusion.inputs().stream()
-                .map(input -> request.argument(input, signature))
-                .toList();
-        Executable.Call call = backend == Choice.REFERENCE
+        List<Tensor> arguments = request.arguments(signature);
+Executable.Call call = backend == Choice.REFERENCE
                 ? () -> new Result(
                         fusion,
                         Reference.evaluate(fusion, signature.sizes(), arguments).outputs(),

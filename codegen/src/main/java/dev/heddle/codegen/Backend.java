@@ -1,5 +1,7 @@
 package dev.heddle.codegen;
 
+import dev.heddle.ir.Fusion;
+
 import dev.heddle.schedule.Schedule;
 
 /** Something that runs kernels. Its threads and caches are its own, and closing it releases them. */
@@ -7,6 +9,9 @@ public interface Backend extends AutoCloseable {
     /** Takes a snapshot of the schedule. Kernels are made, and cached, when the sizes are known. */
     Executable compile(Schedule schedule);
 
-    @Override
+    /** Runs a fusion under the automatic schedule for this backend, which is made anew for each signature. */
+Executable compile(Fusion fusion);
+
+@Override
     void close();
 }

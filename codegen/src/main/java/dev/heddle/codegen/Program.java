@@ -1,5 +1,7 @@
 package dev.heddle.codegen;
 
+import dev.heddle.ir.HeddleException;
+
 import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.codegen.internal.cuda.CudaSignature;
 import dev.heddle.codegen.internal.cuda.CudaSource;
@@ -49,19 +51,19 @@ public final class Program {
     }
 
     /** Lowers a schedule, or throws {@link HeddleException} if it does not fit the target at these sizes. */
-    public static Program lower(Schedule schedule, Target target, Signature signature) {
-        Fusion fusion = schedule.fusion();
+    public static Program lower(Schedule given, Target target, Signature signature) { Fusion fusion = given.fusion();
         Signature checked = signature.checkedFor(fusion);
         try {
-            List<KernelPlan> plans = Planner.plan(schedule, target, checked);
+            Schedule schedule = Planner.applicable(given, target, checked);
+List<KernelPlan> plans = Planner.plan(schedule, target, checked);
             GlobalBuffers buffers = new GlobalBuffers(schedule, checked, plans);
             List<Kernel> kernels = new ArrayList<>();
             for (KernelPlan plan : plans) {
-                KernelBuilder builder = new KernelBuilder(plan, plans, schedule, checked, buffers);
-                kernels.add(Passes.collective(builder.build(fusion.name() + "_" + kernels.size(), fusion)));
+                KernelBuilder builder = new KernelBuilder(plan, checked, buffers);
+                kernels.add(Passes.collective(builder.build(fusion.name() + "_" + kernels.size())));
             }
             return new Program(
-                    fusion, schedule.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
+                    fusion, given.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
         } catch (ArithmeticException _) {
             throw Diagnostic.Code.LIMIT.error(
                     "with the sizes %s, an index of `%s` does not fit 64 bits; use smaller sizes or factors",

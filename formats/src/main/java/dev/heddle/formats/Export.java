@@ -66,7 +66,7 @@ public final class Export {
     private void describe() throws IOException {
         json.writeStartObject();
         json.writeNumberField("format", FORMAT);
-        json.writeStringField("target", program.target().toString());
+        json.writeStringField("target", program.target().architecture().toString());
         json.writeFieldName("flags");
         json.writeArray(CudaEmitter.FLAGS.toArray(String[]::new), 0, CudaEmitter.FLAGS.size());
         json.writeArrayFieldStart("buffers");

@@ -92,32 +92,23 @@ public final class FusionFile {
                 .toList();
     }
 
-    /** A new schedule with its parameters at their defaults. {@code auto} is the automatic one, unless the file has its own. */
+    /** A new schedule with its parameters at their defaults. The automatic one depends on sizes: see {@link Schedule#auto}. */
     public Schedule schedule(String name) {
         return schedule(name, Map.of());
     }
 
     /** A new schedule with these values for some of its parameters. */
     public Schedule schedule(String name, Map<String, Long> parameters) {
-        Syntax.ScheduleBlock block = schedules.get(name);
-        if (block == null && !name.equals("auto")) {
-            List<String> known = Stream.concat(schedules.keySet().stream(), Stream.of("auto"))
-                    .distinct()
-                    .toList();
-            throw Code.NAME
-                    .error("there is no schedule `%s`; use one of %s", name, known)
-                    .at(location);
-        }
-        Schedule schedule = block == null ? Schedule.auto(fusion) : ScheduleReader.read(fusion, block, parameters);
-        for (String parameter : parameters.keySet()) {
-            if (!schedule.parameters().containsKey(parameter)) {
-                throw Code.NAME
-                        .error(
-                                "`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s",
-                                parameter, name, schedule.parameters().keySet(), fusion.symbols())
-                        .at(block == null ? location : block.name().location());
-            }
-        }
-        return schedule;
-    }
+Syntax.ScheduleBlock block = schedules.get(name);
+if (block == null) {
+throw Code.NAME.error("there is no schedule `%s`; the file has %s, and Schedule.auto makes the automatic one", name, schedules.keySet()).at(location);
+}
+Schedule schedule = ScheduleReader.read(fusion, block, parameters);
+for (String parameter : parameters.keySet()) {
+if (!schedule.parameters().containsKey(parameter)) {
+throw Code.NAME.error("`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s", parameter, name, schedule.parameters().keySet(), fusion.symbols()).at(block.name().location());
+}
+}
+return schedule;
+}
 }

@@ -1,5 +1,8 @@
 package dev.heddle.formats;
 
+import java.util.Set;
+import java.util.TreeSet;
+
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -29,8 +32,7 @@ final class ScheduleReader {
             "axis",
             "parallelize",
             "cacheAfter",
-            "cacheBefore",
-            "storeIn",
+            "cacheBefore", "cacheOperand", "recomputeFor", "rewriteLayout", "simplify", "endKernel", "storeIn",
             "propagate",
             "parallelizeAllLike",
             "inlineMost",
@@ -39,7 +41,10 @@ final class ScheduleReader {
 
     /** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
     private static final Map<String, String> MAKERS =
-            Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before");
+            Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before", "cacheOperand", "_operand", "recomputeFor", "_again", "rewriteLayout", "_packed");
+
+/** The primitives that are not called on a tensor. */
+private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simplify");
 
     private final Schedule schedule;
     private final Integers integers = new Integers(new HashMap<>());
@@ -69,8 +74,7 @@ final class ScheduleReader {
             made = carryOut(
                     chain,
                     line.targets().stream().map(target -> target.name().text()).findFirst());
-        } else if (line.value() instanceof Expr.Call call && call.function().equals("inlineMost")) {
-            schedule.apply(withoutArguments(call, new Step.InlineMost()), call.location());
+        } else if (line.value() instanceof Expr.Call call && FREE.contains(call.function())) { schedule.apply(freeStep(call), call.location());
         } else {
             throw (line.value() instanceof Expr.Call call && !PRIMITIVES.contains(call.function())
                             ? Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
@@ -79,7 +83,7 @@ final class ScheduleReader {
         }
         if (line.targets().size() > made) {
             throw Code.NAME
-                    .error("only rFactor, cacheAfter and cacheBefore make a new tensor to name, and each makes one")
+                    .error("only %s make a new tensor to name, and each makes one", String.join(", ", new TreeSet<>(MAKERS.keySet())))
                     .at(line.targets().getLast().name().location());
         }
     }
@@ -108,7 +112,28 @@ final class ScheduleReader {
         return step;
     }
 
-    private Step step(String stage, Expr.Call call, String made) {
+    private Step freeStep(Expr.Call call) {
+if (call.function().equals("endKernel") && call.arguments().isEmpty()) {
+throw Code.NAME.error("endKernel needs the tensors that the kernel ends with, as in endKernel(y)").at(call.location());
+}
+return switch (call.function()) {
+case "inlineMost" -> new Step.InlineMost(stages(call));
+case "endKernel" -> new Step.EndKernel(stages(call));
+default -> withoutArguments(call, new Step.Simplify());
+};
+}
+
+/** The arguments of a call that takes any number of tensors. */
+private List<String> stages(Expr.Call call) {
+for (Expr.Argument argument : call.arguments()) {
+argument.name().ifPresent(name -> {
+throw Code.NAME.error("%s takes tensors, and has no argument `%s`", call.function(), name.text()).at(name.location());
+});
+}
+return call.arguments().stream().map(argument -> stage(argument.value())).toList();
+}
+
+private Step step(String stage, Expr.Call call, String made) {
         return switch (call.function()) {
             case "split" -> {
                 CallArguments arguments = new CallArguments(call, "axis", "factor", "inner");
@@ -132,7 +157,9 @@ final class ScheduleReader {
                         integer(arguments, "position"),
                         arguments.flag("bestEffort", false));
             }
-            case "cacheAfter" -> withoutArguments(call, new Step.CacheAfter(stage, made));
+            case "cacheAfter" -> new Step.CacheAfter(stage, stages(call), made);
+case "cacheOperand" -> new Step.CacheOperand(stage, integer(new CallArguments(call, "operand"), "operand"), made);
+case "recomputeFor" -> new Step.Recompute(stage, stages(call), made);
             case "cacheBefore" -> withoutArguments(call, new Step.CacheBefore(stage, made));
             case "storeIn" ->
                 new Step.StoreIn(
@@ -155,15 +182,12 @@ final class ScheduleReader {
                         integer(arguments, "maxPhase"),
                         list(arguments, "order"));
             }
-            case "rewriteLayout" ->
-                throw Code.LIMIT
-                        .error("this version of Heddle does not have `rewriteLayout`")
-                        .at(call.location());
-            case "inlineMost" ->
-                throw Code.NAME
-                        .error("inlineMost works on the whole schedule; write inlineMost()")
-                        .at(call.location());
-            case "parallelize" -> throw needsAxis(stage, call);
+            case "rewriteLayout" -> {
+CallArguments arguments = new CallArguments(call, "consumer", "operand");
+yield new Step.RewriteLayout(stage, arguments.optional("consumer").map(this::stage), arguments.optional("operand").map(integers::of), made);
+}
+case "inlineMost", "endKernel", "simplify" -> throw Code.NAME.error("%1$s works on the whole schedule; write %1$s(%2$s)", call.function(), call.function().equals("endKernel") ? stage : "").at(call.location());
+case "parallelize" -> throw needsAxis(stage, call);
             default ->
                 throw Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
                         .at(call.location());

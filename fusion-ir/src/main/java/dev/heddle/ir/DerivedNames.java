@@ -1,12 +1,11 @@
 package dev.heddle.ir;
 
-import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Namespace;
+
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * Names the tensors that the user left unnamed, after the statement they serve and their operation: the sum in
@@ -16,21 +15,20 @@ final class DerivedNames {
     private DerivedNames() {}
 
     static void assign(Graph graph) {
-        Set<String> taken = new HashSet<>(graph.names);
-        taken.addAll(graph.symbols.names);
-        // Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
+        Namespace taken = new Namespace(name -> graph.names.contains(name) || graph.symbols.contains(name));
+// Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
         Map<TensorView, String> statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null && tensor.spelling != null) {
                 String derived = statements.get(tensor) + "_" + tensor.spelling.function();
-                tensor.name = Names.claim(Objects.requireNonNullElse(tensor.suggestedName, derived), taken);
+                tensor.name = taken.claim(Objects.requireNonNullElse(tensor.suggestedName, derived));
             }
         }
         statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null) {
 
-                tensor.name = Names.claim(statements.get(tensor) + "_" + tensor.step, taken);
+                tensor.name = taken.claim(statements.get(tensor) + "_" + tensor.step);
             }
         }
     }

@@ -67,7 +67,15 @@ public final class Fusion {
         return List.copyOf(symbols.names);
     }
 
-    /** The one expression that stands for all extents that must equal {@code extent}. */
+    @Internal
+public boolean has(TensorView tensor) {
+return tensor.graph.equals(outputs.getFirst().graph);
+}
+
+@Internal public boolean hasSymbol(String symbol) { return symbols.contains(symbol);
+}
+
+/** The one expression that stands for all extents that must equal {@code extent}. */
     @Internal
     public Index canonical(Extent extent) {
         return symbols.canonical(extent);
@@ -83,7 +91,7 @@ public final class Fusion {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Fusion && toString().equals(other.toString());
+        return this == other || (other instanceof Fusion && toString().equals(other.toString()));
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.heddle.ir;
 
+import java.util.EnumSet;
+import dev.heddle.ir.internal.Internal;
+import java.util.Set;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -86,7 +90,9 @@ public enum Pointwise {
         }
     }
 
-    private final int arity;
+    private static final Set<Pointwise> TRANSCENDENTAL = EnumSet.of(EXP, LOG, EXPM1, LOG1P, RSQRT, TANH, SIGMOID, ERF, SIN, COS, POW);
+
+private final int arity;
     final Domain domain;
     private final String word;
 
@@ -110,7 +116,13 @@ public enum Pointwise {
                 .at(Location.ofCaller());
     }
 
-    /** The number of operands. */
+    /** Whether its last bits may differ between the simulators and a GPU. Each such takes many instructions. */
+@Internal
+public boolean isTranscendental() {
+ return TRANSCENDENTAL.contains(this);
+}
+
+/** The number of operands. */
     public int arity() {
         return arity;
     }

@@ -1,5 +1,8 @@
 package dev.heddle.ir;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Strides;
@@ -13,17 +16,19 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What is known about a fusion's arguments before it runs: the size of every symbol, and the strides of each input. */
+/** What is known about a fusion's arguments before it runs: the size of every symbol, the strides of each input, and which inputs are constant. */
 public final class Signature {
     private final Map<String, Long> sizes;
 
     /** By name, for the inputs that are not contiguous. */
     private final Map<String, Strides> strides;
 
-    private final Map<String, Long> arguments;
+    private final Set<String> constants;
+private final Map<String, Long> arguments;
 
-    private Signature(Fusion fusion, Map<String, Long> sizes, Map<String, Strides> strides) {
-        this.sizes = Collections.unmodifiableMap(sizes);
+    private Signature(Fusion fusion, Map<String, Long> sizes, Map<String, Strides> strides, Set<String> constants) {
+this.constants = constants;
+this.sizes = Collections.unmodifiableMap(sizes);
         this.strides = strides;
         this.arguments = new LinkedHashMap<>(sizes);
         fusion.symbols.slices.forEach((name, length) -> arguments.put(name, length.evaluate(this::size)));
@@ -55,7 +60,7 @@ public final class Signature {
     /** The signature that some sizes and some arguments, by name, give together. Defaults fill in the rest. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
         return new Signature(
-                fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments));
+                fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments), constants(arguments));
     }
 
     /** As {@link #of(Fusion, Map, Map)}, asking {@code lastResort} for a symbol that nothing binds. */
@@ -65,7 +70,7 @@ public final class Signature {
         return new Signature(
                 fusion,
                 new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong),
-                strides(fusion, arguments));
+                strides(fusion, arguments), constants(arguments));
     }
 
     private static Map<String, Strides> strides(Fusion fusion, Map<String, Tensor> arguments) {
@@ -79,13 +84,16 @@ public final class Signature {
         return strides;
     }
 
-    /** This signature, checked against a fusion that it may not have been made for. */
+    private static Set<String> constants(Map<String, Tensor> arguments) {
+return arguments.entrySet().stream().filter(argument -> argument.getValue().isConstant()).map(Map.Entry::getKey).collect(Collectors.toSet());
+}
+
+/** This signature, checked against a fusion that it may not have been made for. */
     @Internal
     public Signature checkedFor(Fusion fusion) {
-        return new Signature(fusion, of(fusion, sizes).sizes, strides);
-    }
+        return new Signature(fusion, of(fusion, sizes).sizes, strides, constants); }
 
-    /** The size of each symbol. */
+/** The size of each symbol. */
     public Map<String, Long> sizes() {
         return sizes;
     }
@@ -110,7 +118,10 @@ public final class Signature {
         return Optional.ofNullable(strides.get(input.name()));
     }
 
-    public long[] shape(TensorView tensor) {
+    /** Whether the argument for an input is a {@link Tensor#constant}. */
+@Internal public boolean isConstant(TensorView input) { return constants.contains(input.name()); }
+
+public long[] shape(TensorView tensor) {
         return tensor.shape().stream()
                 .mapToLong(extent -> extent.evaluate(this::size))
                 .toArray();
@@ -125,12 +136,12 @@ public final class Signature {
     public boolean equals(@Nullable Object other) {
         return other instanceof Signature signature
                 && sizes.equals(signature.sizes)
-                && strides.equals(signature.strides);
+                && strides.equals(signature.strides) && constants.equals(signature.constants);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(sizes, strides);
+        return Objects.hash(sizes, strides, constants);
     }
 
     @Override

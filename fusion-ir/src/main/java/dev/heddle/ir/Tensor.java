@@ -28,7 +28,10 @@ public final class Tensor {
     private final int size;
     private final Elements elements;
 
-    private Tensor(DType dtype, Object array, long[] shape, @Nullable Strides strides) {
+    private final boolean constant;
+
+private Tensor(DType dtype, Object array, long[] shape, @Nullable Strides strides, boolean constant) {
+this.constant = constant;
         this.dtype = dtype;
         this.shape = shape.clone();
         this.size = Storage.count(shape);
@@ -42,7 +45,7 @@ public final class Tensor {
                     "the shape %s has %d elements%s, but the array has %d",
                     Arrays.toString(shape), needed, layout == Layout.TILED ? " in tiles" : "", Array.getLength(array));
         }
-        return new Tensor(dtype, array, shape, layout == Layout.TILED ? null : Strides.rowMajor(shape));
+        return new Tensor(dtype, array, shape, layout == Layout.TILED ? null : Strides.rowMajor(shape), false);
     }
 
     private static int length(DType dtype, Layout layout, long[] shape) {
@@ -120,7 +123,7 @@ public final class Tensor {
 
     /** Reads this tensor's whole array as the tiles of a tensor of that logical shape. The padding may hold anything. */
     public Tensor asTiled(long... logicalShape) {
-        return wrap(dtype, array(), Layout.TILED, logicalShape);
+        return wrap(dtype, array(), Layout.TILED, logicalShape).withConstant(constant);
     }
 
     /** A view whose element {@code [i, j, ...]} is at {@code offset + i * strides[0] + j * strides[1] + ...} of the array. */
@@ -137,8 +140,8 @@ public final class Tensor {
                     "the shape %s at offset %d and strides %s reaches outside the array's %d elements",
                     Arrays.toString(newShape), offset, view.steps(), Array.getLength(array()));
         }
-        return new Tensor(dtype, array(), newShape, view);
-    }
+        return new Tensor(dtype, array(), newShape, view, constant);
+}
 
     private boolean isInside(Strides view, long[] newShape) {
         try {
@@ -236,7 +239,21 @@ public final class Tensor {
         return zeros(dtype, layout, shape).filled(this::bits);
     }
 
-    /** A copy of the elements in row-major order, cast to {@code f32}. */
+    /**
+ * A contiguous copy that can never change, such as a weight. The automatic schedule may then repack it, which the fast simulator
+ * does once and not in each run. Its views are constant too.
+ */
+public Tensor constant() {
+return toLayout(layout()).withConstant(true);
+}
+
+public boolean isConstant() { return constant; }
+
+private Tensor withConstant(boolean isConstant) {
+return new Tensor(dtype, array(), shape, elements.strides().orElse(null), isConstant);
+}
+
+/** A copy of the elements in row-major order, cast to {@code f32}. */
     public float[] toFloatArray() {
         return (float[]) cast(DType.F32).array();
     }

@@ -1,5 +1,7 @@
 package dev.heddle.sim;
 
+import dev.heddle.schedule.Target;
+
 import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
@@ -60,7 +62,13 @@ public final class Simulator implements Backend {
         return compile(snapshot.fusion(), signature -> Program.lower(snapshot, settings.target(), signature));
     }
 
-    /** Runs whatever {@code lowering} gives, which lets a test plant a fault in it. */
+    @Override
+public Executable compile(Fusion fusion) {
+Target target = settings.target();
+return compile(fusion, signature -> Program.lower(Schedule.auto(fusion, target, signature), target, signature));
+}
+
+/** Runs whatever {@code lowering} gives, which lets a test plant a fault in it. */
     @Internal
     public Executable compile(Fusion fusion, Function<Signature, Program> lowering) {
         return new SimulatedExecutable(fusion, lowering, engine);

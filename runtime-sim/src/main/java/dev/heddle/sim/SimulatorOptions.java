@@ -1,5 +1,7 @@
 package dev.heddle.sim;
 
+import dev.heddle.codegen.FindingsException;
+
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.schedule.Target;
 import dev.heddle.sim.internal.Settings;
@@ -12,10 +14,10 @@ public final class SimulatorOptions {
         this.settings = settings;
     }
 
-    /** An {@code sm_90} device, all cores, forward order, the automatic code path, and findings that throw. */
+    /** The {@code jvm} target, all cores, forward order, the automatic code path, and findings that throw. */
     public static SimulatorOptions defaults() {
         int cores = Runtime.getRuntime().availableProcessors();
-        return new SimulatorOptions(new Settings(Target.SM_90, cores, BlockOrder.FORWARD, 0, CodePath.AUTO, false));
+        return new SimulatorOptions(new Settings(Target.JVM, cores, BlockOrder.FORWARD, 0, CodePath.AUTO, false));
     }
 
     public SimulatorOptions target(Target target) {

@@ -1,5 +1,12 @@
 package dev.heddle.schedule;
 
+import dev.heddle.schedule.internal.auto.AutoScheduler;
+import dev.heddle.schedule.internal.auto.Choices;
+import dev.heddle.ir.internal.Namespace;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.StepPrinter;
+import java.util.stream.Stream;
+
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -18,10 +25,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +42,7 @@ public final class Schedule {
     private final String name;
     private final Map<String, Long> parameters = new LinkedHashMap<>();
     private final List<Recorded> steps = new ArrayList<>();
-    private Stages stages;
+    private final Stages stages;
 
     private Schedule(Fusion fusion, String name, Stages stages) {
         this.fusion = fusion;
@@ -54,12 +59,20 @@ public final class Schedule {
         return new Schedule(fusion, Names.check(name), InitialStages.of(fusion));
     }
 
-    /** A parallel schedule for any fusion. Its steps may differ from one version of Heddle to the next. */
-    public static Schedule auto(Fusion fusion) {
-        return PlainSchedule.of(fusion);
-    }
+    /**
+ * A good schedule for these sizes, made of the public primitives. It is right at any others, though it may be slow or not fit.
+ * Its steps may differ from one version of Heddle to the next.
+ */
+public static Schedule auto(Fusion fusion, Target target, Map<String, Long> sizes) {
+return auto(fusion, target, Signature.of(fusion, sizes));
+}
 
-    public Fusion fusion() {
+/** As {@link #auto(Fusion, Target, Map)}, and also going by the inputs' strides and by which are constant. */
+public static Schedule auto(Fusion fusion, Target target, Signature signature) {
+return AutoScheduler.schedule(fusion, "auto", target, signature.checkedFor(fusion), Choices.DEFAULTS);
+}
+
+public Fusion fusion() {
         return fusion;
     }
 
@@ -68,7 +81,7 @@ public final class Schedule {
     }
 
     public Stage stage(TensorView tensor) {
-        if (!fusion.tensors().contains(tensor)) {
+        if (!fusion.has(tensor)) {
             throw Code.NAME
                     .error("`%s` is no tensor of `%s`", tensor, fusion.name())
                     .at(Location.ofCaller());
@@ -108,19 +121,44 @@ public final class Schedule {
 
     /** A copy that goes on independently. */
     public Schedule fork() {
-        Schedule fork = new Schedule(fusion, name, stages);
+        Schedule fork = new Schedule(fusion, name, stages.copy());
         fork.parameters.putAll(parameters);
         fork.steps.addAll(steps);
         return fork;
     }
 
-    /** Places every intermediate as deep in its consumers' loops as is legal. It transforms nothing. */
-    public Schedule inlineMost() {
-        apply(new Step.InlineMost(), Location.ofCaller());
-        return this;
-    }
+    /**
+ * Places every intermediate as deep in its consumers' loops as is legal. It transforms nothing. Given some stages, it places only
+ * those, and only in each other's loops.
+ */
+public Schedule inlineMost(Stage... among) {
+apply(new Step.InlineMost(names(among)), Location.ofCaller());
+return this;
+}
 
-    /** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
+/**
+ * Gives these stages, and all that they need that no earlier call has taken, a kernel of their own. Kernels run in the order of
+ * these calls, and what none takes comes last.
+ */
+public Schedule endKernel(Stage last, Stage... more) {
+apply(new Step.EndKernel(Stream.concat(names(last).stream(), names(more).stream()).toList()), Location.ofCaller());
+return this;
+}
+
+/**
+ * Folds constants and merges common subexpressions, among the stages that no step has touched. No result changes by a bit. Every
+ * name stays valid: that of a merged stage stands for the one that is kept.
+ */
+public Schedule simplify() {
+apply(new Step.Simplify(), Location.ofCaller());
+return this;
+}
+
+List<String> names(Stage... some) {
+return Stream.of(some).map(stage -> stage.nameIn(fusion)).toList();
+}
+
+/** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
     public void check() {
         Planner.check(this);
     }
@@ -133,7 +171,7 @@ public final class Schedule {
     @Internal
     public void apply(Step step, Location location) {
         try {
-            stages = Stepper.after(step, stages, fusion, parameters);
+            new Stepper(stages, parameters, this::isTaken).carryOut(step);
         } catch (HeddleException refusal) {
             throw refusal.at(location);
         }
@@ -143,11 +181,12 @@ public final class Schedule {
     /** A name that nothing has yet, as near to {@code wanted} as can be. */
     @Internal
     public String unusedName(String wanted) {
-        Set<String> taken = stages.names();
-        taken.addAll(fusion.symbols());
-        taken.addAll(parameters.keySet());
-        return Names.claim(wanted, taken);
-    }
+return new Namespace(this::isTaken).claim(wanted);
+}
+
+private boolean isTaken(String candidate) {
+return stages.contains(candidate) || fusion.hasSymbol(candidate) || parameters.containsKey(candidate);
+}
 
     @Internal
     public Stages stages() {
@@ -169,10 +208,8 @@ public final class Schedule {
     public String toString() {
         StringJoiner header = new StringJoiner(", ", "(", ")").setEmptyValue("");
         parameters.forEach((parameter, value) -> header.add(parameter + " = " + value));
-        return steps.stream()
-                .map(recorded -> "  " + recorded.step().print() + "\n")
-                .collect(Collectors.joining("", "schedule " + name + header + " {\n", "}\n"));
-    }
+        return "schedule " + name + header + " {\n" + StepPrinter.print(steps.stream().map(Recorded::step).toList()) + "}\n";
+}
 
     @Override
     public boolean equals(@Nullable Object other) {

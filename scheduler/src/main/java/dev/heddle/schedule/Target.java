@@ -3,10 +3,12 @@ package dev.heddle.schedule;
 import dev.heddle.ir.internal.Internal;
 import java.util.Locale;
 
-/** The device whose limits a program must fit. More will be added. */
+/** The device that a program must fit, and that the automatic schedule is made for. More will be added. */
 public enum Target {
     SM_80(163, 108),
-    SM_90(227, 132);
+    SM_90(227, 132),
+/** The fast simulator. It has the limits of {@code sm_90}, but its automatic schedules suit a CPU's vectors and caches. */
+JVM(227, 132);
 
     /** The threads in a warp, on every target. */
     @Internal
@@ -52,7 +54,12 @@ public enum Target {
         };
     }
 
-    /** The name that {@code nvcc -arch} takes. */
+    /** The GPU whose limits these are. It prints as the name that {@code nvcc -arch} takes. */
+public Target architecture() {
+return this == JVM ? SM_90 : this;
+}
+
+/** The name on the command line. */
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

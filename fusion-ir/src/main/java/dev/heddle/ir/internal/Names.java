@@ -24,21 +24,5 @@ public final class Names {
         return name;
     }
 
-    /** Adds {@code prefix} to {@code taken}, with the lowest number after it that makes a new name. */
-    public static String claimNumbered(String prefix, Set<String> taken) {
-        int number = 0;
-        while (!taken.add(prefix + number)) {
-            number++;
-        }
-        return prefix + number;
-    }
-
-    /** Adds {@code wanted} to {@code taken}, with a number after it if it is already there. */
-    public static String claim(String wanted, Set<String> taken) {
-        String name = wanted;
-        for (int suffix = 2; !taken.add(name); suffix++) {
-            name = wanted + "_" + suffix;
-        }
-        return name;
-    }
+    
 }

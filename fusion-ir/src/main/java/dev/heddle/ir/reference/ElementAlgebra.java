@@ -1,5 +1,6 @@
 package dev.heddle.ir.reference;
 
+import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Algebra;

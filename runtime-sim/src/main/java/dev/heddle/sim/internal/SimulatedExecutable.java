@@ -115,7 +115,10 @@ public final class SimulatedExecutable implements Executable {
                         "the output `%s` has the strides %s, at which its elements may overlap",
                         output.name(), Arrays.toString(given.strides()));
             }
-            if (!arrays.add(given.array()) && given.size() > 0) {
+            if (given.isConstant()) {
+throw Diagnostic.Code.INPUT.error("the output `%s` was given a constant, which cannot be written", output.name());
+}
+if (!arrays.add(given.array()) && given.size() > 0) {
                 throw Diagnostic.Code.INPUT.error(
                         "the output `%s` shares its array with another argument; give it one of its own",
                         output.name());

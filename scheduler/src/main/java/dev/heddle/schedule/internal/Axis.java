@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal;
 
+import java.util.HashMap;
+
 import dev.heddle.ir.internal.index.Index;
 import java.util.Collection;
 import java.util.List;
@@ -26,7 +28,7 @@ public sealed interface Axis {
 
     /** Stands where a reader always takes coordinate 0, as under a broadcast. */
     record First(Index extent) implements Indirect {
-        static final Axis UNIT = new First(Index.ONE);
+        public static final Axis UNIT = new First(Index.ONE);
     }
 
     /** One split. The factor is the extent of the inner piece if {@code fixesInner}, and otherwise of the outer. */
@@ -78,7 +80,16 @@ public sealed interface Axis {
                 .toList();
     }
 
-    /** Whether splits and merges of a stage's own loops could make this axis. */
+    /** Each of some axes, with the one at the same position among others. */
+static Map<Axis, Axis> pairs(List<Axis> from, List<Axis> to) {
+Map<Axis, Axis> pairs = new HashMap<>();
+for (int position = 0; position < from.size(); position++) {
+pairs.put(from.get(position), to.get(position));
+}
+return pairs;
+}
+
+/** Whether splits and merges of a stage's own loops could make this axis. */
     default boolean isLoopable() {
         return lineage(List.of()).noneMatch(Indirect.class::isInstance);
     }

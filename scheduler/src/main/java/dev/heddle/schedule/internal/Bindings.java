@@ -22,7 +22,7 @@ final class Bindings {
         if (position < stage.shared() && binding != ParallelType.Serial) {
             common(stage, position, binding);
         }
-        stages.updateLoop(loop.id(), shared -> shared.bound(binding));
+        stages.updateLoop(stage.name(), position, shared -> shared.bound(binding));
     }
 
     /** The one binding of a shared loop that also has to be {@code other}. */
@@ -38,16 +38,15 @@ final class Bindings {
 
     /** Makes the outermost loops of {@code mover}, and of all that share them, the same loops as those of {@code host}. */
     static void joinLoops(Stages stages, String mover, String host, int depth) {
-        for (int position = 0; position < depth; position++) {
-            Loop theirs = stages.get(host).loops().get(position);
-            StageState joining = stages.get(mover);
-            ParallelType binding = common(joining, position, theirs.binding());
-            stages.updateLoop(joining.loops().get(position).id(), loop -> new Loop(loop.axis(), theirs.id(), binding));
-            stages.updateLoop(theirs.id(), loop -> loop.bound(binding));
-        }
-        stages.put(stages.get(mover).marked(marks -> marks.sharing(depth, true)));
-        stages.put(stages.get(host).marked(marks -> marks.sharing(depth, false)));
-    }
+stages.put(stages.get(mover).marked(marks -> marks.sharing(depth, true)));
+stages.put(stages.get(host).marked(marks -> marks.sharing(depth, false)));
+for (int position = 0; position < depth; position++) {
+Loop theirs = stages.get(host).loops().get(position);
+ParallelType binding = common(stages.get(mover), position, theirs.binding());
+stages.updateLoop(mover, position, loop -> new Loop(loop.axis(), theirs.id(), binding));
+stages.updateLoop(host, position, loop -> loop.bound(binding));
+}
+}
 
     static void parallelizeAllLike(Stages stages, StageState model) {
         Reach reach = new Reach(stages);

@@ -32,13 +32,7 @@ public sealed interface Computation {
 
     List<Source> operands();
 
-    default List<Source.Read> reads() {
-        return operands().stream()
-                .map(source -> source instanceof Source.Position position ? position.indices() : source)
-                .filter(Source.Read.class::isInstance)
-                .map(Source.Read.class::cast)
-                .toList();
-    }
+    default List<Source.Read> reads() { return Source.reads(operands()); }
 
     default Computation withReads(UnaryOperator<Source.Read> change) {
         List<Source> changed = operands().stream()

@@ -1,17 +1,21 @@
 package dev.heddle.schedule.internal;
 
+import java.util.ArrayDeque;
 import dev.heddle.ir.Diagnostic.Code;
+import java.util.Deque;
 import dev.heddle.ir.HeddleException;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The computeAt primitive: checks its arguments, and finds the deepest legal position when the one asked is not. */
 final class ComputeAt {
     private ComputeAt() {}
 
-    static Stages apply(Stages stages, StageState stage, StageState consumer, int position, boolean bestEffort) {
+    static void apply(Stages stages, StageState stage, StageState consumer, int position, boolean bestEffort) {
         int count = consumer.loops().size();
         int depth = position < 0 ? count + 1 + position : position;
         if (depth < 0 || depth > count) {
@@ -20,43 +24,40 @@ final class ComputeAt {
                     position, consumer, count, -count - 1);
         }
         List<String> movers = between(stages, stage, consumer);
+        IntConsumer placeAt = loops -> Placement.place(stages, movers, consumer.name(), loops);
         try {
-            return Placement.place(stages, movers, consumer.name(), depth);
+            placeAt.accept(depth);
         } catch (HeddleException refusal) {
-            for (int shallower = depth - 1; shallower >= 0; shallower--) {
-                Optional<Stages> placed = attempt(stages, movers, consumer, shallower);
-                if (placed.isPresent() && bestEffort) {
-                    return placed.get();
-                } else if (placed.isPresent()) {
-                    throw Code.SCHEDULE.error(
-                            "%s; the deepest that works is %s.computeAt(%s, %d)",
-                            refusal.diagnostic().message(), stage.name(), consumer.name(), shallower);
-                }
+            int deepest = IntStream.iterate(depth - 1, loops -> loops >= 0, loops -> loops - 1)
+                    .filter(loops -> stages.wouldAccept(() -> placeAt.accept(loops)))
+                    .findFirst()
+                    .orElseThrow(() -> refusal);
+            if (!bestEffort) {
+                throw Code.SCHEDULE.error(
+                        "%s; the deepest that works is %s.computeAt(%s, %d)",
+                        refusal.diagnostic().message(), stage.name(), consumer.name(), deepest);
             }
-            throw refusal;
-        }
-    }
-
-    private static Optional<Stages> attempt(Stages stages, List<String> movers, StageState consumer, int depth) {
-        try {
-            return Optional.of(Placement.place(stages, movers, consumer.name(), depth));
-        } catch (HeddleException _) {
-            return Optional.empty();
+            placeAt.accept(deepest);
         }
     }
 
     /** The stage, unless it is an input, and every stage on a path from it to the consumer. */
     private static List<String> between(Stages stages, StageState stage, StageState consumer) {
-        Set<String> upstream = stages.neededBy(candidate -> candidate.name().equals(consumer.name()));
-        upstream.remove(consumer.name());
+        TreeSet<String> upstream = new TreeSet<>(stages.order());
+        Deque<Source.Read> pending = new ArrayDeque<>(consumer.computation().reads());
+        while (!pending.isEmpty()) {
+            String producer = pending.pop().producer();
+            if (stages.order().compare(stage.name(), producer) <= 0 && upstream.add(producer)) {
+                pending.addAll(stages.get(producer).computation().reads());
+            }
+        }
         if (!upstream.contains(stage.name())) {
             throw Code.SCHEDULE.error("`%s` does not consume `%s`", consumer.name(), stage.name());
         }
         Set<String> path = new LinkedHashSet<>(List.of(stage.name()));
-        for (StageState candidate : stages.all()) {
-            if (upstream.contains(candidate.name())
-                    && candidate.computation().reads().stream().anyMatch(read -> path.contains(read.producer()))) {
-                path.add(candidate.name());
+        for (String candidate : upstream) {
+            if (stages.get(candidate).computation().reads().stream().anyMatch(read -> path.contains(read.producer()))) {
+                path.add(candidate);
             }
         }
         return path.stream().filter(name -> !stages.get(name).isInput()).toList();

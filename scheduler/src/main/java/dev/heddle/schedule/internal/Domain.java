@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 
 /**
@@ -14,7 +16,13 @@ public record Domain(List<Axis> roots, List<Axis> own, List<Axis> reduced) {
         return new Domain(own, own, List.of());
     }
 
-    public boolean reduces(Axis axis) {
+    /** The axes that a stage has as loops before any step. */
+public List<Axis> initialLoops() {
+ List<Axis> all = Stream.concat(own.stream(), reduced.stream()).toList();
+ return roots.containsAll(all) ? roots : all;
+}
+
+public boolean reduces(Axis axis) {
         return axis.lineage(own).anyMatch(reduced::contains);
     }
 

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Folds unnamed pointwise stages into their consumers, once for each place that they are read at. */
@@ -26,14 +25,23 @@ public final class Folding {
 
     /** The stages that an output needs and that are not folded, each after its producers. */
     public static List<Task> tasks(Stages stages) {
-        Set<String> live = stages.live();
-        return stages.all().stream()
-                .filter(stage -> live.contains(stage.name()) && !stage.isInput() && !stage.isFolded())
-                .map(stage -> new Folding(stages).fold(stage))
+        return tasks(stages, stages.all());
+}
+
+static List<Task> tasks(Stages stages, List<StageState> among) {
+return among.stream().filter(stage -> stages.isLive(stage) && !stage.isInput() && !stage.isFolded())
+.map(stage -> new Folding(stages).fold(stage))
                 .toList();
     }
 
-    private Task fold(StageState stage) {
+    /** What a stage reads, through folded stages, for one of its tensor operands. */
+static List<Source.Read> operand(Stages stages, StageState stage, int position) {
+Folding folding = new Folding(stages);
+folding.compute(stage.computation().reads().get(position));
+return new Task(stage, folding.body, List.of()).reads();
+}
+
+private Task fold(StageState stage) {
         List<Source> operands = stage.computation().operands();
         operands.forEach(this::compute);
         List<Integer> results = stage.computation() instanceof Computation.Apply
@@ -75,7 +83,8 @@ public final class Folding {
         return ready;
     }
 
-    private static List<Source> operandsAt(StageState folded, Source.Read read) {
+    /** The operands of a folded stage, in the terms of one of its readers. */
+public static List<Source> operandsAt(StageState folded, Source.Read read) {
         List<Axis> at = read.at();
         Map<Axis, Axis> place = new HashMap<>();
         for (int axis = 0; axis < at.size(); axis++) {

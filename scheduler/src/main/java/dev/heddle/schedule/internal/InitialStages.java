@@ -1,13 +1,14 @@
 package dev.heddle.schedule.internal;
 
+import java.util.stream.Collectors;
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Bfp8;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Operation;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,22 +22,24 @@ public final class InitialStages {
     private final Fusion fusion;
     private final Accessing accessing;
     private final Set<TensorView> outputs;
-    private final Set<String> taken;
-    private final Stages stages = new Stages();
+    private final Namespace taken;
+private final Stages stages;
 
     private InitialStages(Fusion fusion) {
         this.fusion = fusion;
         this.accessing = new Accessing(fusion);
         this.outputs = Set.copyOf(fusion.outputs());
-        this.taken = new HashSet<>(fusion.symbols());
-        fusion.tensors().forEach(tensor -> taken.add(tensor.name()));
-    }
+        Set<String> names = fusion.tensors().stream().map(TensorView::name).collect(Collectors.toSet());
+this.taken = new Namespace(name -> names.contains(name) || fusion.hasSymbol(name));
+this.stages = new Stages(fusion.tensors().stream().filter(TensorView::isScalar).map(TensorView::name).collect(Collectors.toSet()));
+}
 
     public static Stages of(Fusion fusion) {
         InitialStages initial = new InitialStages(fusion);
         fusion.tensors().forEach(initial::add);
         fusion.outputs().stream().filter(fusion.inputs()::contains).forEach(initial::copyOut);
-        return initial.stages;
+        initial.stages.commit();
+return initial.stages;
     }
 
     private void add(TensorView tensor) {
@@ -60,7 +63,7 @@ public final class InitialStages {
     private void copyOut(TensorView input) {
         Domain domain = LoopSpace.of(input).domain(fusion);
         Computation copy = new Computation.Copy(accessing.whole(input, domain.roots()));
-        add(Names.claim(input.name() + "_out", taken), types(input), copy, domain, Map.of(0, input));
+        add(taken.claim(input.name() + "_out"), types(input), copy, domain, Map.of(0, input));
     }
 
     /** Adds the stages behind a cast to {@code bfp8}: each block's exponent is a reduction over its 16 elements. */
@@ -84,8 +87,8 @@ public final class InitialStages {
     }
 
     private Source helper(String wanted, Computation computation, Domain domain) {
-        String name = Names.claim(wanted, taken);
-        List<Loop> loops = Stream.concat(domain.own().stream(), domain.reduced().stream())
+        String name = taken.claim(wanted);
+        List<Loop> loops = domain.initialLoops().stream()
                 .map(stages::newLoop)
                 .toList();
         stages.put(new StageState(name, List.of(DType.I32), computation, domain, Map.of(), loops, Marks.NONE));

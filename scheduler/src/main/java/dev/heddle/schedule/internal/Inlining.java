@@ -1,9 +1,10 @@
 package dev.heddle.schedule.internal;
 
+import java.util.Comparator;
+
 import dev.heddle.ir.HeddleException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,31 +13,39 @@ import java.util.stream.Stream;
 final class Inlining {
     private record Reader(String stage, Source.Read read) {}
 
-    private Stages stages;
+    private final Stages stages;
 
-    private Inlining(Stages stages) {
+private Inlining(Stages stages) {
         this.stages = stages;
     }
 
-    static Stages most(Stages stages) {
-        Inlining inlining = new Inlining(stages);
-        Set<String> live = stages.live();
-        // First along every edge, so that a folded stage is in place if a later statement names it.
-        inlining.placeAll(stages.all().stream()
-                .filter(stage -> live.contains(stage.name()))
-                .flatMap(stage -> stage.computation().reads().stream().map(read -> new Reader(stage.name(), read))));
-        // Then through folded stages, whose own loops may not match.
-        inlining.placeAll(Folding.tasks(stages).stream()
-                .flatMap(task -> task.reads().stream().map(read -> new Reader(task.name(), read))));
-        return inlining.stages;
-    }
+    static void most(Stages stages) {
+Inlining inlining = new Inlining(stages);
+List<StageState> intermediates = stages.all().stream().filter(stage -> !stage.isOutput()).toList();
+// First along every edge, so that a folded stage is in place if a later statement names it.
+inlining.placeAll(intermediates, stages.all().stream()
+ .filter(stages::isLive)
+ .flatMap(stage -> stage.computation().reads().stream().map(read -> new Reader(stage.name(), read))));
+// Then through folded stages, whose own loops may not match.
+inlining.placeAll(intermediates, readers(Folding.tasks(stages)));
+}
 
-    private void placeAll(Stream<Reader> edges) {
+/** Looks only at the reads of these stages by each other. Outputs are placed too. */
+static void among(Stages stages, List<StageState> some) {
+List<StageState> ordered = some.stream().sorted(Comparator.comparing(StageState::name, stages.order())).toList();
+new Inlining(stages).placeAll(ordered, readers(Folding.tasks(stages, ordered)));
+}
+
+private static Stream<Reader> readers(List<Task> tasks) {
+return tasks.stream().flatMap(task -> task.reads().stream().map(read -> new Reader(task.name(), read)));
+}
+
+private void placeAll(List<StageState> producers, Stream<Reader> edges) {
         Map<String, List<Reader>> readers =
                 edges.collect(Collectors.groupingBy(reader -> reader.read().producer()));
-        for (StageState listed : stages.all().reversed()) {
+        for (StageState listed : producers.reversed()) {
             List<Reader> own = readers.get(listed.name());
-            if (own != null && !listed.isOutput()) {
+            if (own != null) {
                 StageState stage = stages.get(listed.name());
                 int depth = own.stream()
                         .mapToInt(reader -> matchingDepth(stage, reader))
@@ -61,14 +70,11 @@ final class Inlining {
     }
 
     private boolean tryToPlace(StageState stage, List<Reader> readers, int depth) {
-        Stages trial = stages.copy();
-        try {
-            readers.forEach(reader -> Bindings.joinLoops(trial, stage.name(), reader.stage(), depth));
-            Legality.check(trial);
-        } catch (HeddleException _) {
-            return false;
-        }
-        stages = trial;
-        return true;
-    }
+try {
+new Legality(stages).place(() -> readers.forEach(reader -> Bindings.joinLoops(stages, stage.name(), reader.stage(), depth)));
+return true;
+} catch (HeddleException _) {
+return false;
+}
+}
 }

@@ -1,25 +1,30 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
+import java.util.function.Consumer;
+import java.util.HashSet;
 import dev.heddle.ir.HeddleException;
 import java.util.List;
+import java.util.Set;
 
-/** The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. */
-final class Legality {
-    private Legality() {}
-
-    static void check(Stages stages) {
-        stages.all().forEach(Bindings::requireEachDimensionOnce);
-        stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::of);
-        checkPlacements(stages);
+/**
+ * The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. They held
+ * before the step, so only the neighbourhood of its changes is looked at.
+ */
+record Legality(Stages stages) {
+    /** Makes a placement, or refuses it and changes nothing. */
+    void place(Runnable placement) {
+        stages.atomically(placement, changes -> {
+            checkLoops(changes, ScanLoops::of);
+            checkPlacements(changes);
+        });
     }
 
     /** A step that places nothing can still upset an earlier placement, by naming a folded stage or adding a copy. */
-    static void checkAfter(Step step, Stages stages) {
-        stages.all().forEach(Bindings::requireEachDimensionOnce);
-        stages.all().stream().filter(StageState::isScan).forEach(ScanLoops::requireMendable);
+    void checkAfter(Step step, List<Stages.Change> changes) {
+        checkLoops(changes, ScanLoops::requireMendable);
         try {
-            checkPlacements(stages);
+            checkPlacements(changes);
         } catch (HeddleException refusal) {
             throw refusal.diagnostic().code() == Code.SCHEDULE
                     ? Code.SCHEDULE.error(
@@ -29,20 +34,31 @@ final class Legality {
         }
     }
 
-    private static void checkPlacements(Stages stages) {
-        if (stages.all().stream().anyMatch(stage -> stage.shared() > 0)) {
-            List<Task> tasks = Folding.tasks(stages);
-            for (Task task : tasks) {
-                task.reads().forEach(read -> requireAvailable(stages.get(read.producer()), task.stage(), read));
+    private void checkLoops(List<Stages.Change> changes, Consumer<StageState> ofScan) {
+        List<StageState> changed = changes.stream().map(Stages.Change::stage).distinct().map(stages::get).toList();
+        changed.forEach(Bindings::requireEachDimensionOnce);
+        changed.stream().filter(StageState::isScan).forEach(ofScan);
+    }
+
+    /** Reads go forward in the order, so nests that need each other lie in one stretch of it. */
+    private void checkPlacements(List<Stages.Change> changes) {
+        Set<String> checked = new HashSet<>();
+        for (Stages.Change change : changes) {
+            if (change.structural() && checked.add(change.stage())) {
+                List<StageState> stretch = stages.stretchAround(stages.get(change.stage()).name());
+                stretch.forEach(stage -> checked.add(stage.name()));
+                List<Task> tasks = stretch.size() > 1 ? Folding.tasks(stages, stretch) : List.of();
+                for (Task task : tasks) {
+                    task.reads().forEach(read -> requireAvailable(stages.get(read.producer()), task.stage(), read));
+                }
+                Nest.of(tasks);
             }
-            Nest.of(tasks);
         }
     }
 
     /** Inside the loops that they share, a reader may only need what its producer finishes in the same trip. */
     private static void requireAvailable(StageState producer, StageState reader, Source.Read read) {
         Alignment alignment = new Alignment(producer, read);
-
         for (int position = 0; position < producer.commonDepth(reader); position++) {
             Loop loop = producer.loops().get(position);
             if (producer.reduces(loop)) {

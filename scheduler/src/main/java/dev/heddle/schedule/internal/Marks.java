@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal;
 
+import java.util.OptionalInt;
+
 import dev.heddle.schedule.Memory;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -10,29 +12,33 @@ import java.util.function.UnaryOperator;
  * @param shared how many of the outermost loops it shares with other stages
  * @param named whether a statement names it, which keeps it from being folded into its consumers
  * @param placed whether it was moved into another stage's loops
+ * @param kernelEnd if a kernel ends with it, that end's rank among all
  */
-public record Marks(int shared, boolean named, boolean placed, Optional<Memory> memory, Layouts layouts) {
-    static final Marks NONE = new Marks(0, false, false, Optional.empty(), Layouts.NONE);
+public record Marks(int shared, boolean named, boolean placed, Optional<Memory> memory, Layouts layouts, OptionalInt kernelEnd) {
+    static final Marks NONE = new Marks(0, false, false, Optional.empty(), Layouts.NONE, OptionalInt.empty());
     static final Marks NAMED = NONE.withName();
 
     Marks withName() {
-        return new Marks(shared, true, placed, memory, layouts);
+        return new Marks(shared, true, placed, memory, layouts, kernelEnd);
     }
 
     Marks sharing(int depth, boolean moved) {
-        return new Marks(Math.max(shared, depth), named, placed || moved, memory, layouts);
+        return new Marks(Math.max(shared, depth), named, placed || moved, memory, layouts, kernelEnd);
     }
 
     Marks storedIn(Memory place) {
-        return new Marks(shared, named, placed, Optional.of(place), layouts);
+        return new Marks(shared, named, placed, Optional.of(place), layouts, kernelEnd);
     }
 
     Marks laidOut(UnaryOperator<Layouts> change) {
-        return new Marks(shared, named, placed, memory, change.apply(layouts));
-    }
+        return new Marks(shared, named, placed, memory, change.apply(layouts), kernelEnd); }
+
+Marks endingKernel(int rank) {
+return new Marks(shared, named, placed, memory, layouts, OptionalInt.of(Math.min(rank, kernelEnd.orElse(rank))));
+}
 
     /** What remains when the stage's computation, and with it its place in the loops, goes to another. */
     Marks unplaced() {
-        return new Marks(0, true, false, memory, layouts);
+        return new Marks(0, true, false, memory, layouts, kernelEnd);
     }
 }

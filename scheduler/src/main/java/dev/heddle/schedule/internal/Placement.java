@@ -24,37 +24,34 @@ final class Placement {
     private final Stages stages;
     private final String consumer;
     private final int depth;
-    private final Map<String, Set<String>> consumers;
+    
     private final Set<String> inside = new HashSet<>();
 
     private Placement(Stages stages, String consumer, int depth) {
         this.stages = stages;
         this.consumer = consumer;
         this.depth = depth;
-        this.consumers = stages.consumers();
+        
     }
 
     /** @param movers the stages on the way to {@code consumer}, each after its producers */
-    static Stages place(Stages before, List<String> movers, String consumer, int depth) {
-        Stages stages = before.copy();
-        if (depth > 0 && !movers.isEmpty()) {
-            new Placement(stages, consumer, depth).move(movers);
-        }
-        Legality.check(stages);
-        return stages;
-    }
+    static void place(Stages stages, List<String> movers, String consumer, int depth) {
+if (depth > 0 && !movers.isEmpty()) {
+new Legality(stages).place(() -> new Placement(stages, consumer, depth).move(movers));
+}
+}
 
     private void move(List<String> movers) {
-        requireNoneReduced(movers);
-
-        inside.add(consumer);
+        if (movers.stream().anyMatch(mover -> stages.get(mover).isReduction())) {
+requireNoneReduced(movers);
+}
+inside.add(consumer);
         movers.reversed().forEach(this::placeProducer);
-        Set<String> live = stages.live();
+        
         Deque<String> pulling = new ArrayDeque<>(movers);
         while (!pulling.isEmpty()) {
             String producer = pulling.remove();
-            for (String sibling : consumers.getOrDefault(producer, Set.of())) {
-                if (live.contains(sibling) && !inside.contains(sibling)) {
+            for (String sibling : stages.liveConsumers(producer).stream().map(StageState::name).toList()) { if (!inside.contains(sibling)) {
                     placeSibling(stages.get(sibling), stages.get(producer));
                     if (stages.get(sibling).isFolded()) {
                         pulling.add(sibling);
@@ -104,9 +101,7 @@ final class Placement {
     /** Keeps as many of the stage's axes as all of its readers agree on. Along the rest, it is recomputed. */
     private void placeProducer(String name) {
         StageState stage = stages.get(name);
-        List<Reader> readers = consumers.getOrDefault(name, Set.of()).stream()
-                .filter(inside::contains)
-                .map(stages::get)
+        List<Reader> readers = stages.consumers(name).stream().filter(reader -> inside.contains(reader.name()))
                 .flatMap(reader -> reader.computation().reads().stream()
                         .filter(read -> read.producer().equals(name))
                         .map(read -> new Reader(reader, read)))

@@ -6,18 +6,17 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Follows an axis from one stage through the whole graph. Each stage gets it by the shortest route. */
 final class Reach {
     private record Visit(String stage, Axis axis) {}
 
     private final Stages stages;
-    private final Map<String, Set<String>> consumers;
+    
 
     Reach(Stages stages) {
         this.stages = stages;
-        this.consumers = stages.consumers();
+        
     }
 
     /** The axis in the terms of each stage that has some part of it. */
@@ -45,10 +44,9 @@ final class Reach {
             List<Axis> own = stages.get(read.producer()).domain().own();
             cross(Translation.toProducer(own, read), visit.axis(), read.producer(), next);
         }
-        for (String consumer : consumers.getOrDefault(stage.name(), Set.of())) {
-            for (Source.Read read : stages.get(consumer).computation().reads()) {
+        for (StageState consumer : stages.consumers(stage.name())) { for (Source.Read read : consumer.computation().reads()) {
                 if (read.producer().equals(stage.name())) {
-                    cross(Translation.toReader(stage.domain().own(), read), visit.axis(), consumer, next);
+                    cross(Translation.toReader(stage.domain().own(), read), visit.axis(), consumer.name(), next);
                 }
             }
         }

@@ -1,18 +1,33 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+import java.util.regex.Pattern;
+import java.util.function.Predicate;
+
 import dev.heddle.schedule.IntExpr;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Statements that are near to a refused one. A refusal ends with the first of them that turns out to work. */
 final class Repairs {
-    private Repairs() {}
+    private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\.\\w+\\([^()]*\\)$");
 
-    static Stream<Step> of(Step step, Stages stages) {
-        if (!(step instanceof Step.OnStage call) || !stages.names().contains(call.stage())) {
+private Repairs() {}
+
+static HeddleException withRemedy(HeddleException refusal, Step step, Stages stages, Predicate<Step> works) {
+Diagnostic diagnostic = refusal.diagnostic();
+// Most refusals know their own remedy, and already end with that call.
+boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE) && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
+return of(step, stages).filter(repair -> wantsRemedy && works.test(repair)).findFirst()
+.map(repair -> diagnostic.code().error("%s; try %s", diagnostic.message(), repair.print())).orElse(refusal);
+}
+
+    private static Stream<Step> of(Step step, Stages stages) {
+        if (!(step instanceof Step.OnStage call) || !stages.contains(call.stage())) {
             return Stream.empty();
         }
         StageState stage = stages.get(call.stage());
@@ -32,13 +47,12 @@ final class Repairs {
                                 Stream.of(
                                         List.of(stage.name(), place.consumer()),
                                         List.of(place.consumer(), stage.name())),
-                                stages.consumers().getOrDefault(stage.name(), Set.of()).stream()
-                                        .map(consumer -> List.of(stage.name(), consumer)))
+                                stages.consumers(stage.name()).stream().map(consumer -> List.of(stage.name(), consumer.name())))
                         .map(ends -> new Step.Place(ends.getFirst(), ends.getLast(), IntExpr.of(-1), true));
             case Step.Distribute _,
                     Step.Swizzling _,
                     Step.CacheAfter _,
-                    Step.CacheBefore _,
+                    Step.CacheBefore _, Step.CacheOperand _, Step.Recompute _, Step.RewriteLayout _,
                     Step.StoreIn _,
                     Step.Propagate _,
                     Step.ParallelizeAllLike _ -> Stream.empty();

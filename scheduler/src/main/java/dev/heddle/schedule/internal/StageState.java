@@ -1,5 +1,7 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.Pointwise;
+
 import dev.heddle.ir.DType;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
@@ -46,7 +48,12 @@ public record StageState(
         return new StageState(name, types, newComputation, domain, outputs, loops, marks);
     }
 
-    StageState marked(UnaryOperator<Marks> change) {
+    /** Another stage with the same computation, and with fresh loops. */
+StageState again(String newName, Marks newMarks, Stages stages) {
+return new StageState(newName, types, computation, domain, Map.of(), domain.initialLoops().stream().map(stages::newLoop).toList(), newMarks);
+}
+
+StageState marked(UnaryOperator<Marks> change) {
         return new StageState(name, types, computation, domain, outputs, loops, change.apply(marks));
     }
 
@@ -85,7 +92,22 @@ public record StageState(
         return computation instanceof Computation.Reduce;
     }
 
-    public boolean isFolded() {
+    /** Whether it is a matmul, or some of one's partial results. */
+public boolean isProduct() {
+return computation instanceof Computation.Reduce reduce && reduce.ofProducts();
+}
+
+/** Whether it only reads one tensor, perhaps at other coordinates. */
+public boolean isView() {
+return computation instanceof Computation.Apply(Elementary.Move _, List<Source> operands) && operands.size() == 1 && operands.getFirst() instanceof Source.Read;
+}
+
+/** Whether an element takes dozens of instructions. */
+public boolean isExpensive() {
+return computation instanceof Computation.Apply(Elementary.Point(Pointwise operator), List<Source> _) && (operator.isTranscendental() || operator == Pointwise.PHILOX);
+}
+
+public boolean isFolded() {
         return !marks.named() && !isInput() && !isReduction() && !isScan() && !isOutput();
     }
 

@@ -1,126 +1,196 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Diagnostic;
-import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
+import dev.heddle.ir.Diagnostic.Code;
+import java.util.Comparator;
+import java.util.function.Consumer;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
+import dev.heddle.ir.HeddleException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import dev.heddle.schedule.ParallelType;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** All the stages of a schedule, each after its producers. A step works on a copy, so a refusal changes nothing. */
+/** All the stages of a schedule. Changes are journalled, so that a refused step can be taken back. */
 public final class Stages {
-    private final List<String> order;
-    private final Map<String, StageState> byName;
+    /** One entry of the journal. It is {@code structural} if it may bear on which loops a producer and its readers share. */
+    record Change(String stage, boolean structural, Runnable undo) {}
 
-    /** The further results of a reduce or a scan, which stand for the stage of the first. */
-    private final Map<String, String> aliases;
+    private final StageGraph graph = new StageGraph();
 
+    /** The further results of a reduce or a scan, and what simplifying has merged, each with the stage that it stands for. */
+    private final Map<String, String> aliases = new HashMap<>();
+
+    private final Set<String> scalars;
+    private final List<Change> journal = new ArrayList<>();
     private int loopCount;
+    private int kernelEnds;
 
-    Stages() {
-        this(List.of(), Map.of(), Map.of(), 0);
-    }
-
-    private Stages(List<String> order, Map<String, StageState> byName, Map<String, String> aliases, int loopCount) {
-        this.aliases = new HashMap<>(aliases);
-        this.order = new ArrayList<>(order);
-        this.byName = new HashMap<>(byName);
-        this.loopCount = loopCount;
+    Stages(Set<String> scalars) {
+        this.scalars = scalars;
     }
 
     public Stages copy() {
-        return new Stages(order, byName, aliases, loopCount);
+        Stages copy = new Stages(scalars);
+        all().forEach(stage -> copy.graph.add(stage, Optional.empty()));
+        copy.aliases.putAll(aliases);
+        copy.loopCount = loopCount;
+        copy.kernelEnds = kernelEnds;
+        return copy;
     }
 
+    /** Every stage, each after its producers. */
     public List<StageState> all() {
-        return order.stream().map(this::get).toList();
+        return graph.all();
     }
 
-    public Set<String> names() {
-        Set<String> names = new HashSet<>(order);
-        names.addAll(aliases.keySet());
-        return names;
+    public boolean contains(String name) {
+        return graph.contains(name) || aliases.containsKey(name);
     }
 
     public StageState get(String name) {
-        StageState stage = byName.get(aliases.getOrDefault(name, name));
-        if (stage == null) {
-            throw Diagnostic.Code.NAME.error(
-                    "there is no tensor `%s`; the tensors are %s%s",
-                    name,
-                    String.join(", ", order.subList(0, Math.min(order.size(), 30))),
-                    order.size() > 30 ? ", ..." : "");
+        String meant = name;
+        while (!graph.contains(meant)) {
+            meant = aliases.get(meant);
+            if (meant == null) {
+                List<String> names = all().stream().map(StageState::name).toList();
+                throw Code.NAME.error(
+                        "there is no tensor `%s`; the tensors are %s%s",
+                        name,
+                        String.join(", ", names.subList(0, Math.min(names.size(), 30))),
+                        names.size() > 30 ? ", ..." : "");
+            }
         }
-        return stage;
+        return graph.get(meant);
+    }
+
+    /** Whether it is passed by value, or worked out from such. No statement can name it. */
+    public boolean isScalar(String name) {
+        return scalars.contains(name);
+    }
+
+    /** Whether an output needs it. */
+    public boolean isLive(StageState stage) {
+        return graph.isLive(stage.name());
+    }
+
+    /** The stages that read it, in order. */
+    public List<StageState> consumers(String name) {
+        return graph.consumers(name);
+    }
+
+    public int consumerCount(String name) { return graph.consumerCount(name); }
+
+public List<StageState> liveConsumers(String name) {
+        return consumers(name).stream().filter(this::isLive).toList();
+    }
+
+    /** Puts producers before their consumers. */
+    public Comparator<String> order() {
+        return Comparator.comparingLong(graph::position);
+    }
+
+    List<StageState> stretchAround(String name) {
+        return graph.stretchAround(name);
     }
 
     /** Replaces the stage of that name, or adds it at the end. */
     void put(StageState stage) {
-        if (byName.put(stage.name(), stage) == null) {
-            order.add(stage.name());
+        if (!graph.contains(stage.name())) {
+            insert(stage, Optional.empty());
+            return;
         }
+        StageState old = graph.get(stage.name());
+        boolean structural = old.isFolded() != stage.isFolded()
+                || !old.computation().equals(stage.computation())
+                || old.shared() != stage.shared()
+                || old.commonDepth(stage) < stage.shared();
+        graph.replace(stage);
+        journal.add(new Change(stage.name(), structural, () -> graph.replace(old)));
+    }
+
+    void insertBefore(String consumer, StageState stage) {
+        insert(stage, Optional.of(consumer));
+    }
+
+    void insertAfter(String producer, StageState stage) {
+        insert(stage, graph.after(producer));
+    }
+
+    private void insert(StageState stage, Optional<String> before) {
+        graph.add(stage, before);
+        journal.add(new Change(stage.name(), true, () -> graph.remove(stage.name())));
     }
 
     void alias(String name, String stage) {
         aliases.put(name, stage);
+        journal.add(new Change(stage, false, () -> aliases.remove(name)));
     }
 
-    void insertBefore(String consumer, StageState stage) {
-        order.add(order.indexOf(consumer), stage.name());
-        byName.put(stage.name(), stage);
-    }
-
-    void insertAfter(String producer, StageState stage) {
-        order.add(order.indexOf(producer) + 1, stage.name());
-        byName.put(stage.name(), stage);
+    /** Removes a stage that nothing reads, and has its name stand for another. */
+    void merge(StageState duplicate, String original) {
+        Optional<String> next = graph.after(duplicate.name());
+        graph.remove(duplicate.name());
+        journal.add(new Change(original, true, () -> graph.add(duplicate, next)));
+        alias(duplicate.name(), original);
     }
 
     public Loop newLoop(Axis axis) {
         return new Loop(axis, loopCount++, ParallelType.Serial);
     }
 
-    /** For each stage that has any, the stages that read it. */
-    Map<String, Set<String>> consumers() {
-        Map<String, Set<String>> consumers = new HashMap<>();
-        for (StageState stage : all()) {
-            for (Source.Read read : stage.computation().reads()) {
-                consumers
-                        .computeIfAbsent(read.producer(), _ -> new LinkedHashSet<>())
-                        .add(stage.name());
+    /** A number that is larger each time. */
+    int nextKernelEnd() {
+        return kernelEnds++;
+    }
+
+    /** Changes one of a stage's loops, in every stage that runs in it. */
+    void updateLoop(String owner, int position, UnaryOperator<Loop> change) {
+        int id = get(owner).loops().get(position).id();
+        for (StageState stage : graph.nestOf(get(owner))) {
+            if (position < stage.loops().size() && stage.loops().get(position).id() == id) {
+                List<Loop> loops = new ArrayList<>(stage.loops());
+                loops.set(position, change.apply(loops.get(position)));
+                put(stage.withLoops(loops));
             }
         }
-        return consumers;
     }
 
-    /** The stages that {@code wanted} ones need, and those themselves. */
-    Set<String> neededBy(Predicate<StageState> wanted) {
-        Set<String> needed = new HashSet<>();
-        for (StageState stage : all().reversed()) {
-            if (wanted.test(stage) || needed.contains(stage.name())) {
-                needed.add(stage.name());
-                stage.computation().reads().forEach(read -> needed.add(read.producer()));
-            }
+    /** Makes some changes and checks them. If either throws, the stages are as they were. */
+    void atomically(Runnable changes, Consumer<List<Change>> check) {
+        int start = journal.size();
+        try {
+            changes.run();
+            check.accept(List.copyOf(journal.subList(start, journal.size())));
+        } catch (RuntimeException refusal) {
+            undoFrom(start);
+            throw refusal;
         }
-        return needed;
     }
 
-    public Set<String> live() {
-        return neededBy(stage -> stage.isOutput());
+    /** Whether some changes would be accepted. They are taken back either way. */
+    boolean wouldAccept(Runnable changes) {
+        int start = journal.size();
+        try {
+            changes.run();
+            return true;
+        } catch (HeddleException _) {
+            return false;
+        } finally {
+            undoFrom(start);
+        }
     }
 
-    /** Changes the loop with this id in every stage that runs in it. */
-    void updateLoop(int id, UnaryOperator<Loop> change) {
-        for (StageState stage : all()) {
-            if (stage.loops().stream().anyMatch(loop -> loop.id() == id)) {
-                put(stage.withLoops(stage.loops().stream()
-                        .map(loop -> loop.id() == id ? change.apply(loop) : loop)
-                        .toList()));
-            }
+    /** Makes the changes so far final. */
+    void commit() {
+        journal.clear();
+    }
+
+    private void undoFrom(int start) {
+        while (journal.size() > start) {
+            journal.removeLast().undo().run();
         }
     }
 }

@@ -1,90 +1,95 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Diagnostic.Code;
-import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.IntExpr;
-import dev.heddle.schedule.Memory;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import dev.heddle.schedule.Memory;
+import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Namespace;
+import java.util.function.Predicate;
 
-/** Carries out one step on a copy of the stages. */
+/** Carries out one step, or refuses it and leaves the stages as they were. */
 public final class Stepper {
-    private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\.\\w+\\([^()]*\\)$");
-
     private final Stages stages;
-    private final Fusion fusion;
     private final Map<String, Long> parameters;
+    private final Predicate<String> taken;
 
-    private Stepper(Stages stages, Fusion fusion, Map<String, Long> parameters) {
+    /** Makes a stepper for which {@code taken} says what a new stage cannot be called. */
+    public Stepper(Stages stages, Map<String, Long> parameters, Predicate<String> taken) {
         this.stages = stages;
-        this.fusion = fusion;
         this.parameters = parameters;
+        this.taken = taken;
     }
 
-    public static Stages after(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
+    public void carryOut(Step step) {
         try {
-            return attempt(step, before, fusion, parameters);
+            attempt(step);
+            stages.commit();
         } catch (HeddleException refusal) {
-            Diagnostic diagnostic = refusal.diagnostic();
-            // Most refusals know their own remedy, and already end with that call.
-            boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE)
-                    && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
-            throw Repairs.of(step, before)
-                    .filter(repair -> wantsRemedy && works(repair, before, fusion, parameters))
-                    .findFirst()
-                    .map(repair -> diagnostic.code().error("%s; try %s", diagnostic.message(), repair.print()))
-                    .orElse(refusal);
+            throw Repairs.withRemedy(refusal, step, stages, repair -> stages.wouldAccept(() -> attempt(repair)));
         }
     }
 
-    private static boolean works(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
+    private void attempt(Step step) {
         try {
-            attempt(step, before, fusion, parameters);
-            return true;
-        } catch (HeddleException _) {
-            return false;
-        }
-    }
-
-    private static Stages attempt(Step step, Stages before, Fusion fusion, Map<String, Long> parameters) {
-        try {
-            Stages after = switch (step) {
-                case Step.InlineMost _ -> Inlining.most(before);
-                case Step.OnStage call -> new Stepper(before.copy(), fusion, parameters).apply(call);
-            };
-            // A placement has checked each depth that it tried.
-            if (!(step instanceof Step.Place)) {
-                Legality.checkAfter(step, after);
-            }
-            return after;
+            stages.atomically(() -> apply(step), changes -> new Legality(stages).checkAfter(step, changes));
         } catch (ArithmeticException _) {
             throw Code.LIMIT.error("`%s` makes an extent that does not fit 64 bits; use smaller factors", step.print());
         }
     }
 
-    private Stages apply(Step.OnStage step) {
-        StageState stage = name(step.stage());
-        if (stage.isInput() && !(step instanceof Step.Place) && !(step instanceof Step.CacheAfter)) {
-            throw Code.SCHEDULE.error(
-                    "`%s` is an input, which has no loop axes and stays where it is; schedule the copy from %s.cacheAfter()",
-                    stage.name(), stage.name());
+    private void apply(Step step) {
+        switch (step) {
+            case Step.Simplify _ -> Simplification.apply(stages);
+            case Step.InlineMost(List<String> among) -> {
+                if (among.isEmpty()) {
+                    Inlining.most(stages);
+                } else {
+                    Inlining.among(stages, nameAll(among));
+                }
+            }
+            case Step.EndKernel(List<String> last) -> endKernel(nameAll(last));
+            case Step.OnStage call -> apply(call, subject(call));
         }
+    }
+
+    private StageState subject(Step.OnStage step) {
+        // Its other consumers should go on folding a tensor that is recomputed.
+        StageState stage = step instanceof Step.Recompute ? tensor(step.stage()) : name(step.stage());
+        boolean takesInput = step instanceof Step.Place || step instanceof Step.CacheAfter || step instanceof Step.RewriteLayout;
+        return takesInput ? stage : computed(stage);
+    }
+
+    private void apply(Step.OnStage step, StageState stage) {
         switch (step) {
             case Step.Split split ->
-                Transforms.split(
-                        stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
-            case Step.Merge merge ->
-                Transforms.merge(
-                        stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
+                Transforms.split(stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
+            case Step.Merge merge -> Transforms.merge(stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
             case Step.Reorder reorder -> Transforms.reorder(stages, stage, axes(reorder.order()));
             case Step.Factor factor -> RFactor.apply(stages, stage, axes(factor.axes()), unused(factor.made()));
             case Step.Parallelize bind -> Bindings.parallelize(stages, stage, axis(bind.axis()), bind.binding());
-            case Step.CacheAfter cache -> Caches.after(stages, stage, unused(cache.made()));
+            case Step.CacheAfter cache -> {
+                if (cache.consumers().isEmpty()) {
+                    Caches.after(stages, stage, unused(cache.made()));
+                } else {
+                    Caches.afterFor(stages, stage, nameAll(cache.consumers()), unused(cache.made()), new Namespace(taken));
+                }
+            }
             case Step.CacheBefore cache -> Caches.before(stages, stage, unused(cache.made()));
+            case Step.CacheOperand cache ->
+                Caches.ofOperand(stages, stage, axis(cache.operand()), unused(cache.made()), new Namespace(taken));
+            case Step.Recompute again ->
+                Caches.recompute(stages, stage, nameAll(again.consumers()), unused(again.made()), new Namespace(taken));
+            case Step.RewriteLayout rewrite ->
+                Repacking.apply(
+                        stages,
+                        stage,
+                        rewrite.consumer().map(consumer -> computed(name(consumer))),
+                        rewrite.operand().stream().mapToInt(this::axis).findFirst(),
+                        unused(rewrite.made()),
+                        new Namespace(taken));
             case Step.StoreIn store -> storeIn(stage, store.memory());
             case Step.Propagate _ -> Propagation.apply(stages, stage);
             case Step.ParallelizeAllLike _ -> Bindings.parallelizeAllLike(stages, stage);
@@ -99,12 +104,14 @@ public final class Stepper {
                                 swizzle.perPhase().evaluate(parameters),
                                 swizzle.maxPhase().evaluate(parameters),
                                 axes(swizzle.order())));
-            case Step.Place place -> {
-                return ComputeAt.apply(
-                        stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
-            }
+            case Step.Place place ->
+                ComputeAt.apply(stages, stage, name(place.consumer()), axis(place.position()), place.bestEffort());
         }
-        return stages;
+    }
+
+    private void endKernel(List<StageState> last) {
+        int number = stages.nextKernelEnd();
+        last.forEach(stage -> stages.put(stage.marked(marks -> marks.endingKernel(number))));
     }
 
     private void storeIn(StageState stage, Memory memory) {
@@ -117,19 +124,36 @@ public final class Stepper {
         LayoutInference.requireShared(stages.get(stage.name()));
     }
 
+    private List<StageState> nameAll(List<String> names) {
+        return names.stream().map(name -> computed(name(name))).toList();
+    }
+
     private StageState name(String name) {
-        if (fusion.tensors().stream()
-                .anyMatch(tensor -> tensor.isScalar() && tensor.name().equals(name))) {
-            throw Code.TYPE.error("`%s` is a scalar, and only tensors are scheduled", name);
+        StageState stage = tensor(name);
+        if (!stage.marks().named()) {
+            stages.put(stage.marked(Marks::withName));
         }
-        stages.put(stages.get(name).marked(Marks::withName));
         return stages.get(name);
     }
 
+    private StageState tensor(String name) {
+        if (stages.isScalar(name)) {
+            throw Code.TYPE.error("`%s` is a scalar, and only tensors are scheduled", name);
+        }
+        return stages.get(name);
+    }
+
+    private static StageState computed(StageState stage) {
+        if (stage.isInput()) {
+            throw Code.SCHEDULE.error(
+                    "`%s` is an input, which has no loop axes and stays where it is; schedule the copy from %s.cacheAfter()",
+                    stage.name(), stage.name());
+        }
+        return stage;
+    }
+
     private String unused(String name) {
-        if (stages.names().contains(Names.check(name))
-                || fusion.symbols().contains(name)
-                || parameters.containsKey(name)) {
+        if (taken.test(Names.check(name))) {
             throw Code.NAME.error("`%s` is already defined; a name is assigned once, so choose another", name);
         }
         return name;
@@ -144,9 +168,7 @@ public final class Stepper {
     }
 
     private List<Integer> counts(List<IntExpr> expressions) {
-        return expressions.stream()
-                .map(count -> Math.toIntExact(count.evaluate(parameters)))
-                .toList();
+        return expressions.stream().map(count -> Math.toIntExact(count.evaluate(parameters))).toList();
     }
 
     private List<Integer> axes(List<IntExpr> expressions) {

@@ -1,8 +1,8 @@
 package dev.heddle.codegen.internal.cuda;
 
-import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Namespace;
+
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -27,18 +27,17 @@ final class CudaNames {
     /** Headers define thousands of macros. Nearly all start with a capital, an underscore or {@code cuda}. */
     private static final Pattern SAFE = Pattern.compile("(?!cuda|heddle_|.*__)([a-z]\\w*|[A-Z]\\w?)");
 
-    private final Set<String> taken;
+    private final Namespace taken;
     private final Map<String, String> spelled = new HashMap<>();
 
-    CudaNames(Set<String> inUse) {
-        this.taken = new HashSet<>(inUse);
+    CudaNames(Namespace inUse) { this.taken = inUse.inner();
     }
 
     String of(String name) {
         if (SAFE.matcher(name).matches() && !RESERVED.contains(name)) {
             return name;
         }
-        return spelled.computeIfAbsent(name, _ -> Names.claim(altered(name), taken));
+        return spelled.computeIfAbsent(name, _ -> taken.claim(altered(name)));
     }
 
     private static String altered(String name) {

@@ -1,12 +1,13 @@
 package dev.heddle.codegen.internal.cuda;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import java.util.List;
-import java.util.Set;
 
 /** What the host must know to launch one expanded kernel. The emitter and the export both follow it. */
 public record CudaSignature(Kernel kernel) {
@@ -14,7 +15,7 @@ public record CudaSignature(Kernel kernel) {
     private static final int STATIC_SHARED_BYTES = 48 * 1024;
 
     public String name() {
-        return new CudaNames(Set.of()).of(kernel.name());
+        return new CudaNames(new Namespace(_ -> false)).of(kernel.name());
     }
 
     /** The pointer arguments. The scalars follow, and then the extents. */

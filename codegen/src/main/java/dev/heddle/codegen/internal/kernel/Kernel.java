@@ -1,5 +1,7 @@
 package dev.heddle.codegen.internal.kernel;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.plan.Geometry;
@@ -18,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param sizes the value of each {@link Atom.Size} at this launch
  * @param scalars the fusion's scalar parameters
- * @param names every name in use in the program, so that a pass can make new ones
+ * @param names every name in use in the program, so that a pass can make new ones in an inner namespace
  * @param facts what the body assumes about the sizes
  * @param wide whether indices need 64 bits
  * @param residentBlocks for a cooperative launch, how many blocks each multiprocessor must hold; otherwise 0
@@ -29,7 +31,7 @@ public record Kernel(
         List<Statement> body,
         Map<String, Long> sizes,
         List<Value.Ref> scalars,
-        Set<String> names,
+        Namespace names,
         List<String> facts,
         boolean wide,
         int residentBlocks) {
@@ -38,7 +40,7 @@ public record Kernel(
         return with(newBody, names, List.of());
     }
 
-    public Kernel with(List<Statement> newBody, Set<String> newNames, Collection<String> moreFacts) {
+    public Kernel with(List<Statement> newBody, Namespace newNames, Collection<String> moreFacts) {
         List<String> allFacts =
                 Stream.concat(facts.stream(), moreFacts.stream()).distinct().toList();
         return new Kernel(
@@ -47,7 +49,7 @@ public record Kernel(
                 List.copyOf(newBody),
                 sizes,
                 scalars,
-                Set.copyOf(newNames),
+                newNames,
                 allFacts,
                 wide,
                 residentBlocks);

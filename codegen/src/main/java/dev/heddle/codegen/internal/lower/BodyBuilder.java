@@ -71,7 +71,7 @@ final class BodyBuilder {
     }
 
     private Value.Ref named(String label, Value value) {
-        String name = kernel.nameValue(label);
+        String name = kernel.globals.nameValue(label);
         lets.add(new Statement.Let(name, value));
         return new Value.Ref(name, value.type());
     }

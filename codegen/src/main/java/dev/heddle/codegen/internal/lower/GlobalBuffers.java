@@ -1,11 +1,15 @@
 package dev.heddle.codegen.internal.lower;
 
+import java.util.HashSet;
+import dev.heddle.ir.internal.Namespace;
+import java.util.Objects;
+import dev.heddle.codegen.internal.kernel.Value;
+
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Layout;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Strides;
 import dev.heddle.ir.internal.Tiles;
 import dev.heddle.ir.internal.index.Index;
@@ -33,22 +37,36 @@ public final class GlobalBuffers {
     record Stored(Buffer buffer, Addressing addressing) {}
 
     private final Signature signature;
-    private final Set<String> names;
+    private final Namespace names;
+private final Map<String, StageState> stages = new HashMap<>();
+
+/** Folded stages whose names no value has taken yet. */
+private final Set<String> unusedNames = new HashSet<>();
+
     private final Map<String, Map<Integer, Stored>> byStage = new HashMap<>();
     private final List<Buffer> scratch = new ArrayList<>();
     private final Map<TensorView, Buffer> inputs = new LinkedHashMap<>();
     private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
     private final Map<String, Long> strideSizes = new LinkedHashMap<>();
     private final List<String> facts = new ArrayList<>();
+private final List<Value.Ref> scalars;
 
     public GlobalBuffers(Schedule schedule, Signature signature, List<KernelPlan> plans) {
         this.signature = signature;
-        this.names = schedule.stages().names();
-        names.addAll(schedule.fusion().symbols());
+this.scalars = schedule.fusion().inputs().stream().filter(TensorView::isScalar).map(GlobalBuffers::scalar).toList();
         Map<String, Job> jobs = new LinkedHashMap<>();
         plans.forEach(plan -> plan.jobs().forEach(job -> jobs.put(job.name(), job)));
-        names.addAll(jobs.keySet());
-        for (StageState stage : schedule.stages().all()) {
+        Set<String> taken = new HashSet<>(jobs.keySet());
+taken.addAll(schedule.fusion().symbols());
+schedule.fusion().tensors().forEach(tensor -> taken.add(tensor.name()));
+jobs.forEach((name, job) -> stages.put(name, job.stage()));
+this.names = new Namespace(taken::contains);
+for (StageState stage : schedule.stages().all()) {
+taken.add(stage.name());
+stages.putIfAbsent(stage.name(), stage);
+if (stage.isFolded()) {
+unusedNames.add(stage.name());
+}
             if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
                 inputs.put(input, addTensor(stage, 0, input, Buffer.Kind.INPUT));
             }
@@ -144,18 +162,36 @@ public final class GlobalBuffers {
     }
 
     String claim(String wanted) {
-        return Names.claim(wanted, names);
+        return names.claim(wanted);
     }
 
     String claimNumbered(String prefix) {
-        return Names.claimNumbered(prefix, names);
+        return names.claimNumbered(prefix);
     }
 
-    Set<String> names() {
-        return Set.copyOf(names);
-    }
+    /** The name of a folded stage for its first value, and a new one otherwise. */
+String nameValue(String label) {
+return unusedNames.remove(label) ? label : claim(label);
+}
 
-    /** The offsets and strides that kernels take as arguments. */
+Namespace names() {
+return names;
+}
+
+/** An input, or a stage as planning left it. */
+StageState stage(String name) {
+return Objects.requireNonNull(stages.get(name), name);
+}
+
+    static Value.Ref scalar(TensorView parameter) {
+return new Value.Ref(parameter.name(), parameter.dtype().computeType());
+}
+
+List<Value.Ref> scalars() {
+return scalars;
+}
+
+/** The offsets and strides that kernels take as arguments. */
     Map<String, Long> strideSizes() {
         return strideSizes;
     }

@@ -4,12 +4,10 @@ import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.Nest;
 import dev.heddle.schedule.internal.Source;
@@ -20,13 +18,10 @@ import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds one kernel from its plan: phase after phase, each a list of loop nests. Barriers come in a later pass. */
@@ -36,30 +31,18 @@ public final class KernelBuilder {
     final LoopIndices indices;
     private final KernelPlan plan;
     final Signature signature;
-    private final Map<String, StageState> stages;
+    
     private final Map<String, JobBuilder> jobs = new HashMap<>();
 
-    /** Folded stages whose names no value has taken yet. */
-    private final Set<String> unusedNames;
-
-    /** @param plans every kernel of the program, since this one may read what an earlier one published */
-    public KernelBuilder(
-            KernelPlan plan, List<KernelPlan> plans, Schedule schedule, Signature signature, GlobalBuffers globals) {
-        this.plan = plan;
+    public KernelBuilder(KernelPlan plan, Signature signature, GlobalBuffers globals) {
+this.plan = plan;
         this.signature = signature;
         this.globals = globals;
         this.geometry = plan.geometry();
         this.indices = new LoopIndices(plan, globals, signature);
-        this.stages = schedule.stages().all().stream()
-                .collect(Collectors.toMap(StageState::name, stage -> stage, (a, _) -> a, HashMap::new));
-        this.unusedNames = stages.values().stream()
-                .filter(StageState::isFolded)
-                .map(StageState::name)
-                .collect(Collectors.toCollection(HashSet::new));
-        plans.forEach(other -> other.jobs().forEach(job -> stages.put(job.name(), job.stage())));
-    }
+        }
 
-    public Kernel build(String name, Fusion fusion) {
+public Kernel build(String name) {
         Elections elections = new Elections(plan, globals);
 
         for (Job job : plan.jobs()) {
@@ -78,10 +61,6 @@ public final class KernelBuilder {
         Map<String, Long> sizes = new LinkedHashMap<>(signature.allSizes());
         sizes.putAll(globals.strideSizes());
         ParallelType.BLOCKS.forEach(dimension -> sizes.put(Geometry.gridDimName(dimension), geometry.size(dimension)));
-        List<Value.Ref> scalars = fusion.inputs().stream()
-                .filter(TensorView::isScalar)
-                .map(KernelBuilder::scalar)
-                .toList();
         Stream<String> empty = signature.allSizes().keySet().stream()
                 .filter(symbol -> signature.size(symbol) == 0)
                 .map(symbol -> symbol + " == 0");
@@ -92,7 +71,7 @@ public final class KernelBuilder {
                 .flatMap(Statements::indices)
                 .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
                         > Integer.MAX_VALUE);
-        return new Kernel(name, geometry, body, sizes, scalars, globals.names(), facts, wide, plan.residentBlocks());
+        return new Kernel(name, geometry, body, sizes, globals.scalars(), globals.names(), facts, wide, plan.residentBlocks());
     }
 
     private List<Statement> nests(List<Nest> nests, int depth) {
@@ -114,9 +93,9 @@ public final class KernelBuilder {
         if (near != null && near.job.isAtHomeFor(reader)) {
             return near.load(reader.stage(), read, at);
         }
-        StageState producer = Objects.requireNonNull(stages.get(read.producer()));
+        StageState producer = globals.stage(read.producer());
         return producer.computation() instanceof Computation.Input(TensorView input) && input.isScalar()
-                ? scalar(input)
+                ? GlobalBuffers.scalar(input)
                 : published(
                         producer, read.part(), read.at().stream().map(at::along).toList());
     }
@@ -135,15 +114,11 @@ public final class KernelBuilder {
                                         .toList()));
     }
 
-    String nameValue(String label) {
-        return unusedNames.remove(label) ? label : globals.claim(label);
-    }
+    
 
     private JobBuilder job(Task task) {
         return Objects.requireNonNull(jobs.get(task.name()));
     }
 
-    private static Value.Ref scalar(TensorView parameter) {
-        return new Value.Ref(parameter.name(), parameter.dtype().computeType());
-    }
+    
 }

@@ -4,7 +4,6 @@ import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.schedule.ParallelType;
-import dev.heddle.schedule.internal.Computation;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.plan.Home;
 import java.util.ArrayList;
@@ -44,12 +43,11 @@ final class ReductionBuilder implements Accumulating {
     @Override
     public List<Statement> trip(Coordinates at, BodyBuilder.Body body) {
         List<Value.Load> running = accumulator.at(at::along);
-        boolean ofProducts = stage.computation() instanceof Computation.Reduce reduce && reduce.ofProducts();
+        
         return Statement.guarded(
                 owner.predicates.trip(at, element().bounds()),
                 body.followedBy(
-                        ofProducts
-                                ? addProduct(running.getFirst(), body.values())
+                        stage.isProduct() ? addProduct(running.getFirst(), body.values())
                                 : owner.combine(running, running, body.values())));
     }
 

@@ -1,24 +1,23 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.Term;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Names the position that a guard tests, where the guarded addresses use it again. It is only for the reader. */
 final class IndexNaming {
-    private final Set<String> names;
+    private final Namespace names;
 
     private IndexNaming(Kernel kernel) {
-        this.names = new HashSet<>(kernel.names());
+        this.names = kernel.names().inner();
     }
 
     static Kernel run(Kernel kernel) {
@@ -32,7 +31,7 @@ final class IndexNaming {
         for (int next = 0; next < rest.size(); next++) {
             Optional<Index> position = worthNaming(rest.get(next));
             if (position.isPresent()) {
-                String name = Names.claimNumbered("p", names);
+                String name = names.claimNumbered("p");
                 result.add(new Statement.LetIndex(name, position.get()));
                 rest = Statements.withIndices(rest, index -> replace(index, position.get(), Index.size(name)));
             }

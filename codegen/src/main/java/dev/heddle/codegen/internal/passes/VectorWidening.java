@@ -1,12 +1,13 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
@@ -28,12 +29,12 @@ final class VectorWidening {
     private static final int MAX_BYTES = 16;
 
     private final Kernel kernel;
-    private final Set<String> names;
+    private final Namespace names;
     private final Set<String> facts = new LinkedHashSet<>();
 
     private VectorWidening(Kernel kernel) {
         this.kernel = kernel;
-        this.names = new HashSet<>(kernel.names());
+        this.names = kernel.names().inner();
     }
 
     static Kernel run(Kernel kernel) {
@@ -60,14 +61,14 @@ final class VectorWidening {
         if (best == null) {
             return List.of(loop);
         }
-        names.addAll(best.taken);
+        names.adopt(best.taken);
         facts.addAll(best.runs.facts);
         return best.result;
     }
 
     /** The loop, cut into runs of one width. */
     private final class Attempt {
-        private final Set<String> taken = new HashSet<>(names);
+        private final Namespace taken = names.inner();
         private final Atom.Variable lane;
         private final AlignedRuns runs;
         private final Set<Buffer> readAndWritten;
@@ -88,7 +89,7 @@ final class VectorWidening {
                     .collect(Collectors.toCollection(HashSet::new));
             readAndWritten.retainAll(
                     Statements.all(loop.body()).flatMap(Statements::reads).toList());
-            var run = new Atom.Variable(Names.claim("run", taken), extent.div(lane.extent()));
+            var run = new Atom.Variable(taken.claim("run"), extent.div(lane.extent()));
             Map<Atom, Index> cut =
                     Map.of(loop.variable(), Index.of(run).times(width).plus(Index.of(lane)));
             List<Statement> body =
@@ -154,7 +155,7 @@ final class VectorWidening {
         private Buffer stage(Buffer buffer) {
             widened++;
             Buffer staged = Buffer.of(
-                    Names.claim(buffer.name() + "_vec", taken),
+                    taken.claim(buffer.name() + "_vec"),
                     buffer.type(),
                     Buffer.Kind.REGISTERS,
                     lane.extent().constant(),

@@ -1,5 +1,7 @@
 package dev.heddle.codegen.internal.passes;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Combining;
 import dev.heddle.codegen.internal.kernel.Kernel;
@@ -8,17 +10,14 @@ import dev.heddle.codegen.internal.kernel.Statement.Collective;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** What the expansions of one kernel's collectives have in common: names, and the shared memory that they take turns with. */
@@ -27,7 +26,7 @@ final class Workspaces {
 
     final Geometry geometry;
     final Index thread;
-    final Set<String> names;
+    final Namespace names;
     private final Kernel kernel;
     private final Map<Need, Buffer> buffers = new HashMap<>();
     private final String step;
@@ -37,7 +36,7 @@ final class Workspaces {
         this.kernel = kernel;
         this.geometry = kernel.geometry();
         this.thread = geometry.linearIndex(ParallelType.THREADS);
-        this.names = new HashSet<>(kernel.names());
+        this.names = kernel.names().inner();
         this.step = name("step");
         this.warp = name("warp");
     }
@@ -118,6 +117,6 @@ final class Workspaces {
     }
 
     String name(String wanted) {
-        return Names.claim(wanted, names);
+        return names.claim(wanted);
     }
 }

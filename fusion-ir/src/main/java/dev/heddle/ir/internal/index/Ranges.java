@@ -42,12 +42,19 @@ final class Ranges {
             case Atom.Size _ -> Index.of(atom);
             case Atom.Variable variable -> variable.extent().plus(-1);
             case Atom.Remainder remainder -> upperBound(remainder.right()).plus(-1);
-            case Atom.Xor(Index a, Index b) -> upperBound(a).plus(upperBound(b));
+            case Atom.Xor(Index a, Index b) -> xorBound(upperBound(a), upperBound(b));
             case Atom.Quotient(Index dividend, Index divisor) -> quotientBound(upperBound(dividend), divisor);
         };
     }
 
-    /** {@code x <= q * n - 1} gives {@code x / n <= q - 1}. Otherwise the dividend's own bound serves. */
+    /** An exclusive or sets no bit above its operands' highest, and is never more than their sum. */
+private static Index xorBound(Index a, Index b) {
+Index sum = a.plus(b);
+return a.isConstant() && b.isConstant() && sum.constant() > 0
+? Index.of(Math.min(sum.constant(), Long.highestOneBit(a.constant() | b.constant()) * 2 - 1)) : sum;
+}
+
+/** {@code x <= q * n - 1} gives {@code x / n <= q - 1}. Otherwise the dividend's own bound serves. */
     private static Index quotientBound(Index largest, Index divisor) {
         if (largest.isConstant() && divisor.isConstant()) {
             return largest.div(divisor);

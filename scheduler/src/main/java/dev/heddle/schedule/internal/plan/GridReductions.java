@@ -1,7 +1,8 @@
 package dev.heddle.schedule.internal.plan;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
@@ -32,9 +33,8 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
 
     static GridReductions cut(List<Task> tasks, Stages stages, Fusion fusion, ToLongFunction<Index> sizes) {
         GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
-        Set<String> names = stages.names();
-        names.addAll(fusion.symbols());
-        for (Task task : tasks) {
+        Namespace names = new Namespace(name -> stages.contains(name) || fusion.hasSymbol(name));
+for (Task task : tasks) {
             StageState stage = task.stage();
             Map<Boolean, List<Loop>> byBlocks = stage.loops().stream()
                     .filter(stage::reduces)
@@ -45,7 +45,7 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
                 result.tasks.add(task);
                 continue;
             }
-            RFactor parts = RFactor.cut(stage, within, Names.claim(stage.name() + "_blocks", names));
+            RFactor parts = RFactor.cut(stage, within, names.claim(stage.name() + "_blocks"));
             List<Loop> loops = elementLoops(stage, stages);
             loops.addAll(combiningLoops(across, within, stages, sizes));
 

@@ -40,7 +40,7 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
                         dimension,
                         Code.LAUNCH.error(
                                 "%s, but %s allows %s at most %d; %s",
-                                bound, target, dimension, most, bound.narrowedTo(most)));
+                                bound, target.architecture(), dimension, most, bound.narrowedTo(most)));
             }
         }
         if (geometry.threads() > target.maxThreadsPerBlock()) {
@@ -52,9 +52,7 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
                     widest.dimension(),
                     Code.LAUNCH.error(
                             "a block would have %d threads, but %s allows %d: %s; %s",
-                            geometry.threads(),
-                            target,
-                            target.maxThreadsPerBlock(),
+                            geometry.threads(), target.architecture(), target.maxThreadsPerBlock(),
                             used.stream().map(Bound::toString).collect(Collectors.joining(" and ")),
                             widest.narrowedTo(Math.max(
                                     1, target.maxThreadsPerBlock() / (geometry.threads() / widest.extent())))));
@@ -81,9 +79,7 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
                                     + "holds %d; use fewer blocks, or end the kernel with %s",
                             waiting.get().stage(),
                             results.getFirst().name(),
-                            geometry.blocks(),
-                            target,
-                            most,
+                            geometry.blocks(), target.architecture(), most,
                             results.stream()
                                     .map(job -> job.name() + ".storeIn(global)")
                                     .collect(Collectors.joining("; "))));

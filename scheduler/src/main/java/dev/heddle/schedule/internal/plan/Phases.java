@@ -1,5 +1,9 @@
 package dev.heddle.schedule.internal.plan;
 
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.TreeMap;
+
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Task;
@@ -19,8 +23,30 @@ final class Phases {
     /** Assigns phases. Readers of the {@code exported} tasks go in later kernels even if no block boundary demands it. */
     static Map<String, Phase> assign(GridReductions work, Map<String, List<Edge>> reads, Set<String> exported) {
         Map<String, Phase> phases = new HashMap<>();
-        for (Task task : work.tasks()) {
-            List<Phase> earliest = new ArrayList<>(List.of(Phase.startOf(0)));
+        int kernels = 0;
+for (List<Task> section : sections(work.tasks(), reads)) {
+Phase start = Phase.startOf(kernels);
+for (Task task : section) {
+Phase phase = earliest(task, start, work, reads, exported, phases);
+phases.put(task.name(), phase);
+kernels = Math.max(kernels, phase.kernel() + 1);
+}
+}
+return phases;
+}
+
+/** Each endKernel takes its tensors and all that they need, unless an earlier one has. The rest come last. */
+private static Collection<List<Task>> sections(List<Task> tasks, Map<String, List<Edge>> reads) {
+Map<String, Integer> ends = new HashMap<>();
+for (Task task : tasks.reversed()) {
+int end = ends.merge(task.name(), task.stage().marks().kernelEnd().orElse(Integer.MAX_VALUE), Math::min);
+reads.getOrDefault(task.name(), List.of()).forEach(edge -> ends.merge(edge.producer().name(), end, Math::min));
+}
+return tasks.stream().collect(Collectors.groupingBy(task -> Objects.requireNonNull(ends.get(task.name())), TreeMap::new, Collectors.toList())).values();
+}
+
+private static Phase earliest(Task task, Phase start, GridReductions work, Map<String, List<Edge>> reads, Set<String> exported, Map<String, Phase> phases) {
+List<Phase> earliest = new ArrayList<>(List.of(start));
             for (Edge edge : reads.getOrDefault(task.name(), List.of())) {
                 Phase written =
                         Objects.requireNonNull(phases.get(edge.producer().name()));
@@ -37,9 +63,7 @@ final class Phases {
                     earliest.add(written);
                 }
             }
-            phases.put(task.name(), afterAll(earliest));
-        }
-        return phases;
+            return afterAll(earliest);
     }
 
     /** Only the elected block has the result of a grid reduction, so readers in the others have to wait for it. */

@@ -63,15 +63,23 @@ public final class Planner {
                         && ((Step.OnStage) step).stage().equals(stage.name()));
     }
 
-    public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
+    /** The schedule, or the automatic one if a tensor was placed in loops that do not exist at these sizes. */
+public static Schedule applicable(Schedule schedule, Target target, Signature signature) {
+ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
+if (schedule.stages().all().stream().noneMatch(stage -> Specialization.hasEmptyLoop(stage, sizes))) {
+return schedule;
+}
+Stages stages = schedule.stages().copy();
+boolean stranded = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages)).stream().anyMatch(task -> Specialization.hasEmptyLoop(task.stage(), sizes));
+return stranded ? Schedule.auto(schedule.fusion(), target, signature) : schedule;
+}
+
+/** Plans a schedule that is {@link #applicable}. */
+public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
         Stages stages = schedule.stages().copy();
         ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
         Specialization specialization = new Specialization(stages, sizes);
         List<Task> tasks = specialization.nonEmpty(Folding.tasks(stages));
-        if (tasks.stream().anyMatch(specialization::isStranded)) {
-            // The loops that it was placed in do not exist at these sizes, so the schedule says nothing about it.
-            return plan(Schedule.auto(schedule.fusion()), target, signature);
-        }
         return new Planner(
                         schedule,
                         target,

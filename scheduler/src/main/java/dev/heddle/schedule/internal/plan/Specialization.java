@@ -41,12 +41,11 @@ final class Specialization {
         return List.copyOf(kept.reversed());
     }
 
-    /** Whether a task that has elements was placed under a consumer's loop that has no trips. */
-    boolean isStranded(Task task) {
-        return anyEmpty(task.stage().loops().stream().map(Loop::axis).toList());
-    }
+    static boolean hasEmptyLoop(StageState stage, ToLongFunction<Index> sizes) {
+return stage.loops().stream().anyMatch(loop -> sizes.applyAsLong(loop.axis().extent()) == 0);
+}
 
-    private Task simplify(Task task) {
+private Task simplify(Task task) {
         StageState stage = task.stage();
         boolean nothingToReduce = anyEmpty(stage.domain().roots());
         List<Loop> loops = new ArrayList<>();

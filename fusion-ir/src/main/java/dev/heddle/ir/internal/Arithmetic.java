@@ -1,17 +1,14 @@
-package dev.heddle.ir.reference;
+package dev.heddle.ir.internal;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
-import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.internal.ErrorFunction;
-import dev.heddle.ir.internal.Philox;
 
 /** Each pointwise operation in {@code double} and in {@code long}. Truth values are 0 and 1. */
-final class Arithmetic {
+public final class Arithmetic {
     private Arithmetic() {}
 
     /** The result as {@link Bits}, from the operands both as bits and as numbers. */
-    static long rounded(Pointwise operator, DType operandType, long[] bits, double[] reals) {
+    public static long rounded(Pointwise operator, DType operandType, long[] bits, double[] reals) {
         DType type = operator.resultType(operandType);
         if (operator == Pointwise.FMA && type != DType.F64) {
             // Through a double this could round twice.
@@ -24,7 +21,7 @@ final class Arithmetic {
         return Bits.convert(whole(operator, operandType, bits[0], bits[1], bits[2]), DType.I64, type);
     }
 
-    static double real(Pointwise operator, double a, double b, double c) {
+    public static double real(Pointwise operator, double a, double b, double c) {
         return switch (operator) {
             case NEG -> -a;
             case ABS -> Math.abs(a);
@@ -66,7 +63,7 @@ final class Arithmetic {
         };
     }
 
-    static long whole(Pointwise operator, DType type, long a, long b, long c) {
+    public static long whole(Pointwise operator, DType type, long a, long b, long c) {
         return switch (operator) {
             case NEG -> -a;
             case ABS -> Math.abs(a);

@@ -1,0 +1,132 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Computation;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import java.util.stream.Stream;
+import dev.heddle.ir.internal.Strides;
+import dev.heddle.ir.TensorView;
+import java.util.function.ToLongFunction;
+
+/**
+ * How a stage's axes move through a tensor in memory, found by stepping once along each.
+ *
+ * @param strides in elements, for each axis that has more than one trip
+ * @param granule what the start of every run along an axis must be a multiple of, strides aside. It is 1 where loads stay narrow
+ * @param isFullSize whether the tensor is no broadcast operand
+ */
+record Access(Map<Axis, Long> strides, long granule, int elementBytes, long bytes, boolean isFullSize) {
+    private static final int WIDEST_BYTES = 16;
+
+    /** The stride of a take's index, which is unknown, and so as bad as can be. */
+    private static final long SCATTERED = 1009;
+
+    static Access of(Workload workload, StageState reader, Source.Read read) {
+        StageState tensor = workload.producer(read);
+        Strides layout = layout(workload, tensor);
+        ToLongFunction<Axis> address = moved -> layout.offset()
+                + IntStream.range(0, read.at().size())
+                        .mapToLong(axis -> layout.steps().get(axis) * coordinate(workload, read.at().get(axis), moved))
+                        .sum();
+        long start = address.applyAsLong(Axis.First.UNIT);
+        Map<Axis, Long> strides = new HashMap<>();
+        for (Axis axis : reader.domain().initialLoops()) {
+            if (workload.size(axis) > 1) {
+                strides.put(axis, address.applyAsLong(axis) - start);
+            }
+        }
+        long granule = read.at().stream()
+                .flatMap(axis -> axis.lineage(List.of()))
+                .mapToLong(axis -> granule(workload, axis))
+                .reduce(start, (a, b) -> a | b);
+        int elementBytes = tensor.types().get(read.part()).bytes();
+        return new Access(
+                strides, granule, elementBytes, workload.elements(tensor) * elementBytes, workload.isFullSize(tensor, reader));
+    }
+
+    /** What a stage reads and writes. */
+    static List<Access> all(Workload workload, StageState stage, Cone cone) {
+        return Stream.concat(cone.leaves().stream(), Stream.of(new Source.Read(stage.name(), stage.domain().own(), 0)))
+                .map(read -> of(workload, stage, read))
+                .toList();
+    }
+
+    long stride(Axis axis) {
+        return strides.getOrDefault(axis, 0L);
+    }
+
+    /** The most neighbouring elements along an axis that each thread can move in one aligned access. */
+    int vectorAlong(Axis axis) {
+        long others = strides.entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(axis))
+                .mapToLong(Map.Entry::getValue)
+                .reduce(granule, (a, b) -> a | b);
+        return stride(axis) == 0 ? WIDEST_BYTES : stride(axis) == 1 ? aligned(others) : 1;
+    }
+
+    /** As {@link #vectorAlong}, if the axes are merged and together count through the tensor in order. Otherwise 1. */
+    int vectorThrough(Workload workload, List<Axis> axes) {
+        long expected = 1;
+        for (Axis axis : axes.reversed()) {
+            if (strides.getOrDefault(axis, expected) != expected) {
+                return strides.values().stream().allMatch(stride -> stride == 0) ? WIDEST_BYTES : 1;
+            }
+            expected *= workload.size(axis);
+        }
+        return aligned(granule | expected);
+    }
+
+    private int aligned(long multiples) {
+        return (int) Long.lowestOneBit(multiples | (WIDEST_BYTES / elementBytes));
+    }
+
+    private static long granule(Workload workload, Axis axis) {
+        return switch (axis) {
+            case Axis.Window _, Axis.Gathered _ -> 1;
+            case Axis.Digit digit -> workload.size(digit.radices().getLast());
+            case Axis.Root _, Axis.Borrowed _, Axis.First _, Axis.Piece _, Axis.Merged _, Axis.Strided _ -> 0;
+        };
+    }
+
+    private static Strides layout(Workload workload, StageState tensor) {
+        Optional<Strides> given = tensor.computation() instanceof Computation.Input(TensorView input)
+                ? workload.signature.strides(input)
+                : Optional.empty();
+        return given.orElseGet(() -> Strides.rowMajor(tensor.domain().own().stream().mapToLong(workload::size).toArray()));
+    }
+
+    /** The coordinate along {@code axis} where the reader is at 1 along {@code moved}, and at 0 along all others. */
+    private static long coordinate(Workload workload, Axis axis, Axis moved) {
+        ToLongFunction<Axis> along = other -> coordinate(workload, other, moved);
+        ToLongFunction<Index> value = index -> index.evaluate(workload.signature::size);
+        return switch (axis) {
+            case Axis.First _, Axis.Borrowed _ -> 0;
+            case Axis.Root _ ->
+                moved instanceof Axis.Piece piece && piece.split().whole().equals(axis)
+                        ? (piece.isOuter() ? piece.split().factor() : 1)
+                        : (axis.equals(moved) ? 1 : 0);
+            case Axis.Piece piece -> {
+                long whole = along.applyAsLong(piece.split().whole());
+                long inner = workload.size(piece.split().inner());
+                yield piece.isOuter() ? whole / inner : whole % inner;
+            }
+            case Axis.Merged merged ->
+                along.applyAsLong(merged.outer()) * workload.size(merged.inner()) + along.applyAsLong(merged.inner());
+            case Axis.Digit(Axis whole, List<Index> radices, int place) ->
+                along.applyAsLong(whole)
+                        / workload.size(Index.product(radices.subList(place + 1, radices.size())))
+                        % workload.size(axis);
+            case Axis.Strided strided ->
+                value.applyAsLong(strided.start()) + value.applyAsLong(strided.step()) * along.applyAsLong(strided.whole());
+            case Axis.Window window -> along.applyAsLong(window.whole());
+            case Axis.Gathered gathered -> SCATTERED * gathered.at().stream().mapToLong(along).sum();
+        };
+    }
+}

@@ -1,0 +1,145 @@
+package dev.heddle.schedule.internal.auto;
+
+import java.util.ArrayList;
+import dev.heddle.schedule.internal.Axis;
+import java.util.Collections;
+import java.util.Comparator;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import java.util.function.ToLongFunction;
+
+/** A stage on its way into a segment: whether it lines up with the members that it reads, and with which axes. */
+final class Applicant {
+    final StageState stage;
+    final Cone cone;
+    private final Workload workload;
+    private final boolean isTiled;
+
+    /** Its axes, less those of extent 1 and a tiled matmul's summed one. */
+    private final List<Axis> axes;
+
+    Applicant(Workload workload, StageState stage) {
+        this.workload = workload;
+        this.stage = stage;
+        this.cone = Cone.of(workload, stage);
+        this.isTiled = Products.isTiled(workload, stage);
+        this.axes = (isTiled ? stage.domain().own() : stage.domain().initialLoops())
+                .stream().filter(axis -> !axis.extent().equals(Index.ONE)).toList();
+    }
+
+    List<Index> space() {
+        return axes.stream().map(Axis::extent).toList();
+    }
+
+    /** Starts a segment with this stage. */
+    Segment found() {
+        Segment segment = new Segment(isTiled ? Segment.Kind.PRODUCT : Segment.Kind.POINTWISE, space());
+        enter(segment, new Member(stage.name(), axes, 0));
+        return segment;
+    }
+
+    /** Joins the segment if it can. */
+    boolean joins(Segment segment) {
+        List<Source.Read> reads = cone.leaves().stream().filter(read -> segment.members.containsKey(read.producer())).toList();
+        if (isTiled || (segment.kind == Segment.Kind.PRODUCT && (reads.isEmpty() || !combined(axes).isEmpty()))) {
+            return false;
+        }
+        List<Integer> columns = segment.kind == Segment.Kind.ROWS ? segment.columns : proposedColumns(segment, reads);
+        Optional<Member> member = lineUp(segment, columns, reads)
+                .filter(own -> combined(axes).isEmpty() || combined(own).equals(columns))
+                .map(own -> new Member(stage.name(), own, pass(segment, reads)))
+                .filter(own -> segment.kind != Segment.Kind.ROWS || suits(segment, own, reads));
+        member.ifPresent(own -> enter(segment, own));
+        return member.isPresent();
+    }
+
+    private void enter(Segment segment, Member member) {
+        segment.members.put(member.name(), member);
+        List<Integer> columns = combined(member.axes());
+        if (segment.kind == Segment.Kind.POINTWISE && !columns.isEmpty()) {
+            segment.kind = Segment.Kind.ROWS;
+            segment.columns = columns;
+            segment.fastest = fastest(member);
+            segment.spreads = !stage.isScan() && RowKernels.wouldSpread(workload, segment);
+        }
+    }
+
+    /** Blocks that share a row would have to wait for each other, where a further kernel does as well for any number of them. */
+    private boolean suits(Segment segment, Member member, List<Source.Read> reads) {
+        boolean needsWholeRow = member.isFullSize() && (member.pass() > 0 || stage.isScan());
+        boolean sameWay = !reads.isEmpty() || !member.isFullSize() || segment.columns.contains(fastest(member)) == segment.isInner();
+        return sameWay && !(segment.spreads && needsWholeRow);
+    }
+
+    private int pass(Segment segment, List<Source.Read> reads) {
+        return reads.stream()
+                .mapToInt(read -> member(segment, read).pass() + (workload.producer(read).isReduction() ? 1 : 0))
+                .max()
+                .orElse(0);
+    }
+
+    /** The columns that a segment with none would get. */
+    private List<Integer> proposedColumns(Segment segment, List<Source.Read> reads) {
+        return combined(reads.stream()
+                .flatMap(read -> lineUp(segment, List.of(), List.of(read)).stream())
+                .findFirst()
+                .orElse(axes));
+    }
+
+    /** Its axis at each position. Each read must stay in its row, and the other axes take the open positions in order. */
+    private Optional<List<Axis>> lineUp(Segment segment, List<Integer> columns, List<Source.Read> reads) {
+        List<Axis> own = new ArrayList<>(Collections.nCopies(segment.space.size(), Member.ABSENT));
+        for (Source.Read read : reads) {
+            List<Axis> theirs = workload.producer(read).domain().own();
+            for (int position = 0; position < own.size(); position++) {
+                if (!columns.contains(position)) {
+                    Axis mine = read.at().get(theirs.indexOf(member(segment, read).axes().get(position)));
+                    Axis earlier = own.set(position, mine);
+                    if (!axes.contains(mine) || !(earlier.equals(Member.ABSENT) || earlier.equals(mine))) {
+                        return Optional.empty();
+                    }
+                }
+            }
+        }
+        Iterator<Axis> rest = axes.stream().filter(axis -> !own.contains(axis)).toList().iterator();
+        boolean wholeRows = !rest.hasNext();
+        own.replaceAll(axis -> axis.equals(Member.ABSENT) && rest.hasNext() ? rest.next() : axis);
+        boolean fits = !rest.hasNext()
+                && IntStream.range(0, own.size())
+                        .allMatch(position -> wholeRows && columns.contains(position)
+                                || (own.get(position).extent().equals(segment.space.get(position))
+                                        && own.indexOf(own.get(position)) == position));
+        return fits ? Optional.of(List.copyOf(own)) : Optional.empty();
+    }
+
+    /** The positions that it reduces or scans. */
+    private List<Integer> combined(List<Axis> own) {
+        return IntStream.range(0, own.size())
+                .filter(position -> stage.domain().reduced().contains(own.get(position))
+                        || (stage.isScan() && stage.scan().axis().equals(own.get(position))))
+                .boxed()
+                .toList();
+    }
+
+    /** The position along which most of its bytes are neighbours or, among equals, the last. */
+    private int fastest(Member member) {
+        List<Access> accesses = Access.all(workload, stage, cone);
+        ToLongFunction<Integer> neighbours = position -> accesses.stream()
+                .filter(access -> Math.abs(access.stride(member.axes().get(position))) == 1)
+                .mapToLong(Access::bytes)
+                .sum();
+        return Collections.max(
+                IntStream.range(0, member.axes().size()).boxed().toList(),
+                Comparator.comparingLong(neighbours).thenComparingInt(position -> position));
+    }
+
+    private static Member member(Segment segment, Source.Read read) {
+        return Objects.requireNonNull(segment.members.get(read.producer()));
+    }
+}

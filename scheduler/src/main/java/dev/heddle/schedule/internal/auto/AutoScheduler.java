@@ -1,0 +1,38 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.ir.Fusion;
+import java.util.List;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Target;
+
+/** Simplifies, picks the tensors to keep, groups them into kernels, and hands each kernel to a heuristic. */
+public final class AutoScheduler {
+    private AutoScheduler() {}
+
+    public static Schedule schedule(Fusion fusion, String name, Target target, Signature signature, Choices choices) {
+        Schedule schedule = Schedule.of(fusion, name).simplify();
+        Workload workload = new Workload(schedule, target, signature);
+        Materialisation.choose(workload);
+        List<Segment> segments = Segmentation.of(workload);
+        for (Segment segment : segments) {
+            KernelDraft kernel = new KernelDraft(workload, segment, choices);
+            switch (segment.kind) {
+                case POINTWISE -> Transposes.axisToRead(kernel)
+                        .ifPresentOrElse(axis -> Transposes.schedule(kernel, axis), () -> PointwiseKernels.schedule(kernel));
+                case ROWS -> RowKernels.schedule(kernel);
+                case PRODUCT -> {
+                    if (workload.isJvm()) {
+                        WideProducts.schedule(kernel);
+                    } else {
+                        TiledProducts.schedule(kernel);
+                    }
+                }
+            }
+            if (segments.size() > 1) {
+                kernel.end();
+            }
+        }
+        return schedule;
+    }
+}

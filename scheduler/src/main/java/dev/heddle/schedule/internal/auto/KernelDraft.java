@@ -1,0 +1,79 @@
+package dev.heddle.schedule.internal.auto;
+
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Set;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.Stage;
+import dev.heddle.schedule.internal.StageState;
+import java.util.stream.Stream;
+
+/** One segment, as a heuristic sees it. */
+record KernelDraft(Workload workload, Segment segment, Choices choices) {
+    List<Member> members() {
+        return List.copyOf(segment.members.values());
+    }
+
+    Member first() {
+        return segment.members.firstEntry().getValue();
+    }
+
+    StageState state(Member member) {
+        return workload.stages.get(member.name());
+    }
+
+    Stage stage(Member member) {
+        return workload.schedule.stage(member.name());
+    }
+
+    Loops loops(Member member) {
+        return new Loops(workload, stage(member));
+    }
+
+    long size(List<Integer> positions) {
+        return segment.size(workload, positions);
+    }
+
+    /** The full-size tensors that a member reads and writes. */
+    Stream<Access> accesses(Member member) {
+        return Access.all(workload, state(member), Cone.of(workload, state(member))).stream().filter(Access::isFullSize);
+    }
+
+    /** The widest vector along a position that every full-size access allows. One that fell back would waste its sectors. */
+    int vectorAlong(int position) {
+        int widest = members().stream()
+                .filter(Member::isFullSize)
+                .flatMapToInt(member -> accesses(member).mapToInt(access -> access.vectorAlong(member.axes().get(position))))
+                .min()
+                .orElse(1);
+        return (int) Long.lowestOneBit(widest | size(List.of(position)));
+    }
+
+    /** A power of two from {@code least} to {@code most}. */
+    int pick(String knob, long preferred, int least, int most) {
+        List<Integer> options = IntStream.iterate(least, value -> value <= most, value -> value * 2).boxed().toList();
+        return choose(knob, Math.clamp(preferred, least, most), options);
+    }
+
+    boolean decide(String knob, boolean preferred) {
+        return choose(knob, preferred ? 1 : 0, List.of(0, 1)) == 1;
+    }
+
+    private int choose(String knob, int preferred, List<Integer> options) {
+        return options.size() == 1 ? preferred : choices.pick(new Choices.Knob(first().name() + "." + knob, preferred, options));
+    }
+
+    /** Ends the kernel with the members that no other reads, and with any that no step has named. */
+    void end() {
+        Set<String> read = members().stream()
+                .flatMap(member -> Cone.of(workload, state(member)).leaves().stream())
+                .map(Source.Read::producer)
+                .collect(Collectors.toSet());
+        List<Stage> last = members().stream()
+                .filter(member -> !read.contains(member.name()) || state(member).isFolded())
+                .map(this::stage)
+                .toList();
+        workload.schedule.endKernel(last.getFirst(), last.stream().skip(1).toArray(Stage[]::new));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.schedule.Target;
+
+/**
+ * Reductions across the axis that memory runs along, such as a sum of each column. Neighbouring threads have neighbouring results,
+ * so loads are coalesced with no meeting at all. Only where that leaves too little to run in parallel do further threads share each
+ * result, and then further blocks.
+ */
+final class OuterReductions {
+    private static final int BLOCK = 256;
+
+    /** Fewer terms than this in each thread would not pay for their meeting in shared memory. */
+    private static final int LEAST_TERMS = 8;
+
+    private OuterReductions() {}
+
+    /** The threads that should read side by side: a warp, or as many lanes as a CPU needs to fetch ahead. */
+    static int lanes(Workload workload) {
+        return workload.isJvm() ? 1024 : Target.WARP;
+    }
+
+    static RowTiling tiling(KernelDraft kernel) {
+        Segment segment = kernel.segment();
+        Workload workload = kernel.workload();
+        long rows = kernel.size(segment.rows());
+        long length = kernel.size(segment.columns);
+        int widest = workload.isJvm() ? 1 : kernel.vectorAlong(segment.fastest);
+        boolean staysFull = segment.spreads || rows / lanes(workload) / widest >= workload.blocksToFill();
+        int width = kernel.pick("vector", staysFull ? widest : 1, 1, widest);
+        int most = Workload.powerOfTwoAbove(Math.ceilDiv(rows, width));
+        int sharing = workload.isJvm() || rows / width >= 4L * BLOCK * workload.blocksToFill()
+                ? 1
+                : Math.clamp(Workload.powerOfTwoAbove(length) / LEAST_TERMS, 1, BLOCK / Math.min(most, Target.WARP));
+        int lanes = kernel.pick("lanes", workload.isJvm() ? lanes(workload) : BLOCK / sharing, 1, Math.min(most, 1024));
+        int threads = kernel.pick("threads", sharing, 1, 1024 / lanes);
+        return new RowTiling(lanes, width, RowKernels.blocksPerRow(kernel, (long) lanes * width), threads, 1);
+    }
+}

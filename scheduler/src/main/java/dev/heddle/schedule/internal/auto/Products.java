@@ -1,0 +1,103 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.schedule.internal.Axis;
+import java.util.Comparator;
+import dev.heddle.schedule.internal.Computation;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.ir.TensorView;
+import java.util.TreeSet;
+
+/** What the heuristics for matmul have in common. A product's axes are {@code [batch..., M, N, K]}. */
+final class Products {
+    /** A narrower product reuses too little for tiles to pay, and is scheduled as the reduction that it is. */
+    private static final int LEAST_SIDE = 8;
+
+    private static final int MAX_EPILOGUE = 128;
+
+    private Products() {}
+
+    static boolean isTiled(Workload workload, StageState stage) {
+        List<Axis> roots = stage.domain().roots();
+        return stage.isProduct()
+                && !roots.getLast().extent().equals(Index.ONE)
+                && roots.subList(roots.size() - 3, roots.size() - 1).stream().allMatch(axis -> workload.size(axis) >= LEAST_SIDE);
+    }
+
+    /**
+     * The last pointwise stage that every use of a product goes through. Keeping that one writes no more than keeping the product
+     * would, and spares its readers the bias, the activation and the residual.
+     */
+    static Optional<StageState> epilogueEnd(Workload workload, StageState product) {
+        Set<String> epilogue = new HashSet<>();
+        TreeSet<String> pending = new TreeSet<>(workload.stages.order());
+        Optional<StageState> end = Optional.empty();
+        for (StageState stage = product; !stage.isOutput() && epilogue.size() < MAX_EPILOGUE; ) {
+            epilogue.add(stage.name());
+            workload.stages.liveConsumers(stage.name()).forEach(consumer -> pending.add(consumer.name()));
+            stage = workload.stages.get(pending.removeFirst());
+            if (!isElementwise(stage, epilogue, product.domain().own())) {
+                break;
+            }
+            end = pending.isEmpty() ? Optional.of(stage) : end;
+        }
+        return end;
+    }
+
+    private static boolean isElementwise(StageState stage, Set<String> epilogue, List<Axis> axes) {
+        return stage.computation() instanceof Computation.Apply
+                && stage.domain().own().equals(axes)
+                && stage.computation().reads().stream()
+                        .allMatch(read -> !epilogue.contains(read.producer()) || read.at().equals(axes));
+    }
+
+    static Axis summed(KernelDraft kernel) {
+        return kernel.state(kernel.first()).domain().roots().getLast();
+    }
+
+    /** Whether most of an operand's bytes are neighbours along one of the product's axes. */
+static boolean runsAlong(KernelDraft kernel, int operand, Axis axis) {
+StageState product = kernel.state(kernel.first());
+return leaves(kernel, operand).stream().map(read -> Access.of(kernel.workload(), product, read))
+.max(Comparator.comparingLong(Access::bytes)).filter(access -> Math.abs(access.stride(axis)) == 1).isPresent();
+}
+
+    /**
+     * Has the product read its second operand repacked, if that comes from one input and it pays.
+     *
+     * @param paysEachRun whether it pays even if the input is no constant, and so has to be packed in every run
+     * @param paysOnce whether it pays if it is free
+     */
+    static boolean repack(KernelDraft kernel, boolean paysEachRun, boolean paysOnce) {
+        Workload workload = kernel.workload();
+        List<StageState> sources = leaves(kernel, 1).stream()
+                .map(workload::producer)
+                .filter(source -> !source.domain().own().isEmpty())
+                .distinct()
+                .toList();
+        if (sources.size() == 1
+                && sources.getFirst().computation() instanceof Computation.Input(TensorView input)
+                && isReadWhole(kernel)
+                && kernel.decide("repack", workload.signature.isConstant(input) ? paysOnce : paysEachRun)) {
+            workload.schedule.stage(input.name()).rewriteLayout(kernel.stage(kernel.first()), 1);
+            return true;
+        }
+        return false;
+    }
+
+    /** Through a slice or a reshape, the loops would give no order to pack in. */
+    private static boolean isReadWhole(KernelDraft kernel) {
+        return leaves(kernel, 1).stream()
+                .flatMap(read -> read.at().stream())
+                .allMatch(axis -> axis instanceof Axis.Root || axis instanceof Axis.First);
+    }
+
+    static List<Source.Read> leaves(KernelDraft kernel, int operand) {
+        return Cone.of(kernel.workload(), List.of(kernel.state(kernel.first()).computation().reads().get(operand))).leaves();
+    }
+}

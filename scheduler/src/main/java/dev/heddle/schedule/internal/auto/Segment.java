@@ -1,0 +1,60 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.ir.internal.index.Index;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+
+/**
+ * The stages of one kernel. They all run over one space of extents, whose positions are rows or columns. Blocks divide the rows
+ * among them alike for every member, so no block needs another's elements. Reductions and scans run along the columns.
+ */
+final class Segment {
+    enum Kind {
+        /** It has no columns, but takes some if a reduction joins. */
+        POINTWISE,
+        ROWS,
+        /** A matmul, and its epilogue. The summed axis is no part of the space. */
+        PRODUCT
+    }
+
+    final List<Index> space;
+    final SequencedMap<String, Member> members = new LinkedHashMap<>();
+    Kind kind;
+    List<Integer> columns = List.of();
+
+    /** In a kernel of rows, the position along which most bytes are neighbours. */
+    int fastest;
+
+    /** Whether several blocks share each row. */
+    boolean spreads;
+
+    /** Kernels run in this order. */
+    int rank;
+
+    /** Whether another segment reads it, so that it cannot move to the end of the order. */
+    boolean isRead;
+
+    int operations;
+    int tensors;
+
+    Segment(Kind kind, List<Index> space) {
+        this.kind = kind;
+        this.space = space;
+    }
+
+    List<Integer> rows() {
+        return IntStream.range(0, space.size()).filter(position -> !columns.contains(position)).boxed().toList();
+    }
+
+    /** Whether neighbouring elements are in one row. */
+    boolean isInner() {
+        return columns.contains(fastest);
+    }
+
+    long size(Workload workload, List<Integer> positions) {
+        return workload.size(positions.stream().<Axis>map(position -> new Axis.First(space.get(position))).toList());
+    }
+}

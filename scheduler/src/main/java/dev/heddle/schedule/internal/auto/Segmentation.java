@@ -1,0 +1,80 @@
+package dev.heddle.schedule.internal.auto;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Groups the stages that are not folded into kernels, in one pass. A stage joins a segment that it reads or, to save a launch and
+ * often a read, the latest one over the same space. It may only if all else that it reads runs earlier, so there are no cycles.
+ */
+final class Segmentation {
+    /** Past these a launch is cheap beside its kernel, which would run out of registers or arguments. */
+    private static final int MAX_MEMBERS = 24;
+
+    private static final int MAX_OPERATIONS = 1024;
+    private static final int MAX_TENSORS = 128;
+
+    private final Workload workload;
+    private final Map<String, Segment> byMember = new HashMap<>();
+    private final Map<List<Index>, Deque<Segment>> bySpace = new HashMap<>();
+    private final List<Segment> segments = new ArrayList<>();
+    private int ranks;
+
+    private Segmentation(Workload workload) {
+        this.workload = workload;
+    }
+
+    /** The segments, in the order that they run. */
+    static List<Segment> of(Workload workload) {
+        Segmentation segmentation = new Segmentation(workload);
+        workload.stages.all().stream()
+                .filter(stage -> workload.stages.isLive(stage) && !stage.isInput() && !workload.isFolded(stage))
+                .forEach(stage -> segmentation.place(new Applicant(workload, stage)));
+        return segmentation.segments.stream().sorted(Comparator.comparingInt(segment -> segment.rank)).toList();
+    }
+
+    private void place(Applicant applicant) {
+        List<Segment> producers = applicant.cone.leaves().stream()
+                .flatMap(read -> Stream.ofNullable(byMember.get(read.producer())))
+                .distinct()
+                .sorted(Comparator.comparingInt(segment -> -segment.rank))
+                .toList();
+        Deque<Segment> alike = bySpace.computeIfAbsent(applicant.space(), _ -> new ArrayDeque<>());
+        Segment home = Stream.concat(producers.stream(), alike.stream().limit(3))
+                .filter(segment -> hasRoom(segment, applicant))
+                .filter(segment -> !segment.isRead || runsAfter(segment, producers))
+                .filter(applicant::joins)
+                .findFirst()
+                .orElseGet(() -> found(applicant, alike));
+        home.rank = runsAfter(home, producers) ? home.rank : ranks++;
+        home.operations += applicant.cone.operands().size();
+        home.tensors += applicant.cone.leaves().size();
+        producers.forEach(producer -> producer.isRead |= !producer.equals(home));
+        byMember.put(applicant.stage.name(), home);
+    }
+
+    private Segment found(Applicant applicant, Deque<Segment> alike) {
+        Segment segment = applicant.found();
+        segment.rank = ranks++;
+        segments.add(segment);
+        alike.push(segment);
+        return segment;
+    }
+
+    private static boolean runsAfter(Segment segment, List<Segment> producers) {
+        return producers.isEmpty() || producers.getFirst().rank <= segment.rank;
+    }
+
+    private static boolean hasRoom(Segment segment, Applicant applicant) {
+        return segment.members.size() < MAX_MEMBERS
+                && segment.operations + applicant.cone.operands().size() <= MAX_OPERATIONS
+                && segment.tensors + applicant.cone.leaves().size() <= MAX_TENSORS;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.heddle.schedule.internal.auto;
+
+import dev.heddle.schedule.internal.Axis;
+import java.util.HashSet;
+import dev.heddle.ir.internal.index.Index;
+import java.util.List;
+import dev.heddle.schedule.Schedule;
+import java.util.Set;
+import dev.heddle.ir.Signature;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
+import dev.heddle.schedule.Target;
+
+/** The schedule that is being made, with what is known of its sizes and its device. */
+final class Workload {
+    final Schedule schedule;
+    final Stages stages;
+    final Target target;
+    final Signature signature;
+
+    /** The pointwise stages that are to get loops of their own, though no step may have named them yet. */
+    final Set<String> kept = new HashSet<>();
+
+    Workload(Schedule schedule, Target target, Signature signature) {
+        this.schedule = schedule;
+        this.stages = schedule.stages();
+        this.target = target;
+        this.signature = signature;
+    }
+
+    boolean isJvm() {
+        return target == Target.JVM;
+    }
+
+    /** With fewer blocks than this, some of the device stands idle. No schedule depends on the cores of the JVM at hand. */
+    int blocksToFill() {
+        return isJvm() ? 8 : target.multiprocessors();
+    }
+
+    boolean isFolded(StageState stage) {
+        return stage.isFolded() && !kept.contains(stage.name());
+    }
+
+    StageState producer(Source.Read read) {
+        return stages.get(read.producer());
+    }
+
+    /** An empty axis counts as 1, since nothing runs along it. */
+    long size(Index extent) {
+        return Math.max(1, extent.evaluate(signature::size));
+    }
+
+    long size(Axis axis) {
+        return size(axis.extent());
+    }
+
+    /** The product of some extents, cut off where it could overflow. */
+    long size(List<Axis> axes) {
+        return (long) Math.min(1e15, axes.stream().mapToDouble(this::size).reduce(1, (a, b) -> a * b));
+    }
+
+    long elements(StageState stage) {
+        return size(stage.domain().own());
+    }
+
+    long trips(StageState stage) {
+        return elements(stage) * size(stage.domain().reduced());
+    }
+
+    /** Whether a stage has about an element for each of another's trips, and so is no broadcast operand. */
+    boolean isFullSize(StageState operand, StageState reader) {
+        return !operand.domain().own().isEmpty() && elements(operand) * 2 > trips(reader);
+    }
+
+    static int powerOfTwoAbove(long count) {
+        return count <= 1 ? 1 : (int) Long.highestOneBit(Math.min(count, 1 << 30) * 2 - 1);
+    }
+}
