@@ -10,12 +10,16 @@
   </parent>
 
   <artifactId>heddle-benchmarks</artifactId>
-  <description>JMH benchmarks that compare schedules.</description>
+  <description>JMH benchmarks that compare schedules, and the tuner.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-runtime-sim</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-formats</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -22,6 +22,14 @@
       <artifactId>heddle-formats</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-benchmarks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

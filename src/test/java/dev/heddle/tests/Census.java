@@ -30,7 +30,8 @@ final class Census {
     static final String DISTRIBUTED = "a thread layout";
     static final String SEVERAL_OWNERS = "several owners of an element";
     static final String SWIZZLED = "a swizzle";
-    static final String STRIDES = "a strided input";
+    static final String REPACKED = "a repacked input";
+static final String STRIDES = "a strided input";
 
     private final Map<String, Integer> counts = new LinkedHashMap<>();
     private int made;
@@ -43,7 +44,7 @@ final class Census {
         lowered.ifPresent(program -> {
             accepted++;
             whole += sample.refusedStatements() == 0 ? 1 : 0;
-            Map<String, Job> jobs = Planner.plan(sample.schedule(), program.target(), program.signature()).stream()
+            Map<String, Job> jobs = Planner.plan(Planner.applicable(sample.schedule(), program.target(), program.signature()), program.target(), program.signature()).stream()
                     .flatMap(plan -> plan.jobs().stream())
                     .collect(Collectors.toMap(Job::name, job -> job));
             count(
@@ -93,7 +94,8 @@ final class Census {
                     program.signature()
                             .strides(program.fusion().inputs().getFirst())
                             .isPresent());
-            count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
+            count(REPACKED, jobs.keySet().stream().anyMatch(name -> name.contains("_packed")));
+count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
             count("several kernels", program.launches().size() > 1);
             count(
                     "reused shared memory",

@@ -1,5 +1,7 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Fusion;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
@@ -7,7 +9,6 @@ import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.DType;
-import dev.heddle.schedule.Schedule;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,13 +70,13 @@ class CudaTest {
 
     @Test
     void assemblyStaysTextInCudaAndInPrint() {
-        Schedule schedule = Runs.schedule(ASSEMBLY);
+        Fusion fusion = Runs.fusion(ASSEMBLY);
 
-        assertThat(Runs.assertCorrect(schedule, Map.of("N", 8L)).cuda())
+        assertThat(Runs.assertCorrect(fusion, Map.of("N", 8L)).cuda())
                 .contains(
                         "asm(\"{ .reg .s64 %%t; // \\\"); $ \\\\ \\?\\?/ */\\n\\tcvt.rzi.s64.f64 %%t, %1; add.s64 %0, %%t, %2; }\"",
                         "* 0x10001u", "* 0x1010101u");
-        assertThat(Runs.schedule(schedule.fusion().toString()).fusion()).isEqualTo(schedule.fusion());
+        assertThat(Runs.fusion(fusion.toString())).isEqualTo(fusion);
     }
 
     @Test
@@ -97,14 +98,14 @@ class CudaTest {
                 .findFirst();
         Assumptions.assumeTrue(nvcc.isPresent(), "nvcc is not on the PATH");
         List<Program> programs = new ArrayList<>(List.of(
-                Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES), Runs.lower(Runs.schedule(ASSEMBLY), Map.of("N", 8L))));
+                Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES), Runs.lower(Runs.fusion(ASSEMBLY), Map.of("N", 8L))));
         try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
             examples.forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
         }
         Stream.of(DType.values())
                 .filter(type -> type != DType.BFP8)
                 .forEach(type ->
-                        programs.add(Runs.lower(Schedule.auto(OperationsTest.everyOperation(type)), Map.of("N", 16L))));
+                        programs.add(Runs.lower(OperationsTest.everyOperation(type), Map.of("N", 16L))));
         for (CaseFile file : CaseFile.all()) {
             if (file.name()
                     .matches(

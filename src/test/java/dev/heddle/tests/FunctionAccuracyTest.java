@@ -7,7 +7,6 @@ import dev.heddle.ir.Literal;
 import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Tensor;
-import dev.heddle.schedule.Schedule;
 import dev.heddle.sim.Simulator;
 import java.util.Arrays;
 import java.util.List;
@@ -31,8 +30,8 @@ class FunctionAccuracyTest {
     private static double[] run(Pointwise function, Tensor x) {
         Fusion.Builder builder = Fusion.builder("function");
         Operand[] operands = {builder.input("x", x.dtype(), "N"), Literal.of(POWER)};
-        Schedule schedule = Schedule.auto(builder.build(function.apply(Arrays.copyOf(operands, function.arity()))));
-        return Runs.run(Simulator.fast(), schedule, List.of(x)).getFirst().toDoubleArray();
+        Fusion fusion = builder.build(function.apply(Arrays.copyOf(operands, function.arity())));
+        return Runs.run(Simulator.fast(), fusion, List.of(x)).getFirst().toDoubleArray();
     }
 
     /** Over every 8,191st float, against {@code double}. */

@@ -3,7 +3,6 @@ package dev.heddle.tests;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
-import dev.heddle.schedule.Schedule;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -31,8 +30,8 @@ class HalfPrecisionTest {
     private static Tensor cast(Tensor x, DType target) {
         Fusion.Builder builder = Fusion.builder("convert");
         return Runs.assertCorrect(
-                        Schedule.auto(
-                                builder.build(builder.input("x", x.dtype(), "N").cast(target))),
+                        
+                                builder.build(builder.input("x", x.dtype(), "N").cast(target)),
                         List.of(x))
                 .getFirst();
     }

@@ -1,5 +1,7 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Fusion;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +12,6 @@ import dev.heddle.formats.Export;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
-import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
 import dev.heddle.sim.Simulator;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tensors that are views of the caller's arrays. */
 class HostTensorTest {
-    private static final Schedule DOUBLE = Runs.schedule("fusion f(x: f32[M, N]) { y = x * 2; return y }");
+    private static final Fusion DOUBLE = Runs.fusion("fusion f(x: f32[M, N]) { y = x * 2; return y }");
 
     private static float[] counting(int length) {
         float[] values = new float[length];
@@ -78,7 +79,7 @@ class HostTensorTest {
     @CsvSource({"8,4", "6,2", "5,0"})
     void anOffsetNarrowsVectorAccesses(long offset, int width) {
         Tensor view = Tensor.of(counting(64), 64).strided(offset, new long[] {2, 8}, new long[] {16, 1});
-        Program program = Program.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE.fusion(), List.of(view)));
+        Program program = Runs.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE, List.of(view)));
 
         Runs.assertCorrect(program, List.of(view));
 
@@ -95,7 +96,7 @@ class HostTensorTest {
     void aViewThatCannotBeIsRefused(@TempDir Path directory) {
         Tensor whole = Tensor.of(counting(6), 2, 3);
         Program transposed =
-                Program.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE.fusion(), List.of(whole.permute(1, 0))));
+                Runs.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE, List.of(whole.permute(1, 0))));
 
         assertThatThrownBy(() -> whole.strided(1, new long[] {2, 3}, new long[] {3, 1}))
                 .hasMessageContaining("reaches outside the array's 6 elements");

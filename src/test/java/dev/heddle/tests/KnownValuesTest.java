@@ -120,7 +120,7 @@ class KnownValuesTest {
                 .toArray(Operand[]::new);
 
         Tensor result = Runs.assertCorrect(
-                        Schedule.auto(builder.build(operator.apply(operands))),
+                        builder.build(operator.apply(operands)),
                         IntStream.range(0, operator.arity())
                                 .mapToObj(i -> column(cases, i, type))
                                 .toList())
@@ -189,7 +189,7 @@ class KnownValuesTest {
             where(x * 2 >= N + 3, x, 0) + cast(x != 2, f32)          | 2 3   | 1 0 4 5 6 7
             """)
     void operationsOnTensors(String expression, String shape, String values) {
-        Schedule schedule = Runs.schedule("""
+        Fusion fusion = Runs.fusion("""
                 combiner first(a: f32, b: f32) { return a }
                 combiner times(a: f32, b: f32) { c = a * b; return c }
                 fusion f(x: f32[M, N], at: i32[M]) { y = %s; return y }
@@ -203,13 +203,13 @@ class KnownValuesTest {
                 words(shape).mapToLong(Long::parseLong).toArray());
 
         Tensor result = Runs.assertCorrect(
-                        schedule,
+                        fusion,
                         List.of(Tensor.of(new float[] {1, 2, 3, 4, 5, 6}, 2, 3), Tensor.of(new int[] {2, -3}, 2)))
                 .getFirst();
 
         assertThat(Comparison.of(expected, result, Tolerance.of(0, 1e-6)).firstMismatch())
                 .isEmpty();
-        assertThat(Runs.schedule(schedule.fusion().toString()).fusion()).isEqualTo(schedule.fusion());
+        assertThat(Runs.fusion(fusion.toString())).isEqualTo(fusion);
     }
 
     private static Stream<String> words(String text) {
@@ -218,15 +218,15 @@ class KnownValuesTest {
 
     @Test
     void unjoinAndChunkGiveTheirPartsInOrder() {
-        Schedule schedule =
-                Runs.schedule("fusion f(x: i32[N, 2]) { a, b = unjoin(x); c, d = chunk(x, 2, 0); return a, b, c, d }");
+        Fusion fusion =
+                Runs.fusion("fusion f(x: i32[N, 2]) { a, b = unjoin(x); c, d = chunk(x, 2, 0); return a, b, c, d }");
 
-        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(Tensor.of(new int[] {1, 2, 3, 4}, 2, 2)));
+        List<Tensor> outputs = Runs.assertCorrect(fusion, List.of(Tensor.of(new int[] {1, 2, 3, 4}, 2, 2)));
 
         assertThat(outputs)
                 .extracting(Tensor::toLongArray)
                 .containsExactly(new long[] {1, 3}, new long[] {2, 4}, new long[] {1, 2}, new long[] {3, 4});
-        assertThatThrownBy(() -> Runs.lower(schedule, Map.of("N", 3L)))
+        assertThatThrownBy(() -> Runs.lower(fusion, Map.of("N", 3L)))
                 .hasMessageContaining("error[shape]: the extent N / 2 needs 3 / 2");
     }
 
@@ -246,10 +246,10 @@ class KnownValuesTest {
 
     @Test
     void anIndexOutOfRangeIsClampedAndReported() {
-        Schedule schedule = Runs.schedule("fusion f(x: i32[N], at: i64[K]) { y = take(x, at, 0); return y }");
+        Fusion fusion = Runs.fusion("fusion f(x: i32[N], at: i64[K]) { y = take(x, at, 0); return y }");
         List<Tensor> inputs = List.of(
                 Tensor.of(new int[] {10, 20, 30}, 3), Tensor.of(new long[] {3, -4, Long.MIN_VALUE, 1L << 32, -1}, 5));
-        Program program = Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), inputs));
+        Program program = Runs.lower(fusion, Target.SM_90, Signature.of(fusion, inputs));
 
         Result checked = Runs.run(Simulator.checked(SimulatorOptions.defaults().collectFindings()), program, inputs);
 
@@ -258,7 +258,7 @@ class KnownValuesTest {
                 .singleElement()
                 .asString()
                 .endsWith("clamped-index: `y` has the index 3 into an axis of 3 elements");
-        Runs.assertSameBits(Runs.run(Simulator.fast(), schedule, inputs), checked.outputs());
-        Runs.assertSameBits(Reference.evaluate(schedule.fusion(), inputs).outputs(), checked.outputs());
+        Runs.assertSameBits(Runs.run(Simulator.fast(), fusion, inputs), checked.outputs());
+        Runs.assertSameBits(Reference.evaluate(fusion, inputs).outputs(), checked.outputs());
     }
 }

@@ -282,7 +282,7 @@ class LoweringTest {
     @Test
     void aShuffleIsNeverSkippedByAShortCircuit() {
         Program program =
-                Runs.assertCorrect(Runs.schedule("fusion f(c: bool[3, 70]) { y = any(c, [1]); return y }"), Map.of());
+                Runs.assertCorrect(Runs.fusion("fusion f(c: bool[3, 70]) { y = any(c, [1]); return y }"), Map.of());
 
         assertThat(program.cuda()).contains("const bool other = (bool)__shfl_xor_sync(", "y_acc = y_acc || other;");
     }
@@ -317,6 +317,6 @@ class LoweringTest {
         }
 
         Tensor x = Tensor.random(DType.F32, 1, 50);
-        Runs.assertSameBits(Runs.assertCorrect(Schedule.auto(builder.build(value)), List.of(x)), List.of(x));
+        Runs.assertSameBits(Runs.assertCorrect(builder.build(value), List.of(x)), List.of(x));
     }
 }

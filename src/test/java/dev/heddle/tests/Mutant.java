@@ -1,5 +1,7 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.internal.Namespace;
+
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
@@ -7,13 +9,10 @@ import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
-import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,14 +43,14 @@ record Mutant(Kind kind, String site, Program program) {
 
     static List<Mutant> of(Program program) {
         List<Mutant> mutants = new ArrayList<>();
-        Set<String> sites = new HashSet<>();
+        Namespace sites = new Namespace(_ -> false);
         for (Kernel kernel : program.expandedKernels()) {
             for (Statement statement : Statements.all(kernel.body()).toList()) {
                 for (Change change : changes(statement, kernel)) {
                     Kernel faulty = kernel.withBody(replace(kernel.body(), statement, change));
                     mutants.add(new Mutant(
                             change.kind(),
-                            Names.claim(kernel.name() + " " + change.what(), sites),
+                            sites.claim(kernel.name() + " " + change.what()),
                             program.mutated(other -> other.name().equals(kernel.name()) ? faulty : other)));
                 }
             }

@@ -10,7 +10,6 @@ import dev.heddle.ir.Operand;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
-import dev.heddle.schedule.Schedule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +97,7 @@ class OperationsTest {
     @EnumSource(names = "BFP8", mode = EnumSource.Mode.EXCLUDE)
     void allBackendsAgreeOnAwkwardValues(DType type) {
         Tensor values = (type.isFloat() ? Tensor.of(REALS, REALS.length) : Tensor.of(WHOLES, WHOLES.length)).cast(type);
-        Runs.assertCorrect(Schedule.auto(everyOperation(type)), List.of(values, values));
+        Runs.assertCorrect(everyOperation(type), List.of(values, values));
     }
 
     @Test
@@ -111,28 +110,28 @@ class OperationsTest {
         }
 
         Runs.assertCorrect(
-                Schedule.auto(builder.build(x.exp(), x.tanh(), x.sigmoid(), x.erf())),
+                builder.build(x.exp(), x.tanh(), x.sigmoid(), x.erf()),
                 List.of(Tensor.of(values, values.length)));
     }
 
     @Test
     void searchesTakeTheFirstOfTiesAndLetNanWin() {
-        Schedule schedule =
-                Runs.schedule("fusion f(x: f32[M, N]) { hi = argmax(x, 1); lo = argmin(x, 1); return hi, lo }");
+        Fusion fusion =
+                Runs.fusion("fusion f(x: f32[M, N]) { hi = argmax(x, 1); lo = argmin(x, 1); return hi, lo }");
         float inf = Float.POSITIVE_INFINITY;
         float[] values = {1, 5, 5, 1, 2, Float.NaN, 9, Float.NaN, -inf, -inf, -inf, -inf, -0f, 0f, -0f, 0f};
 
-        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(Tensor.of(values, 4, 4)));
+        List<Tensor> outputs = Runs.assertCorrect(fusion, List.of(Tensor.of(values, 4, 4)));
 
         assertThat(outputs.get(0).toLongArray()).containsExactly(1, 1, 0, 0);
         assertThat(outputs.get(1).toLongArray()).containsExactly(0, 1, 0, 0);
-        assertThatThrownBy(() -> Runs.lower(schedule, Map.of("M", 1L, "N", 0L)))
+        assertThatThrownBy(() -> Runs.lower(fusion, Map.of("M", 1L, "N", 0L)))
                 .hasMessageContaining("error[shape]: the extent that argmax searches");
     }
 
     @Test
     void matmulBroadcastsItsBatchesAndReshapeKeepsRowMajorOrder() {
-        Schedule schedule = Runs.schedule("""
+        Fusion fusion = Runs.fusion("""
                 fusion f(a: i32[B, 1, K], b: i32[N]) {
                   square = reshape(b, [K, -1])
                   plain = matmul(a, square)
@@ -142,17 +141,17 @@ class OperationsTest {
                 """);
         Tensor a = Tensor.of(new int[] {1, 10, 2, 20}, 2, 1, 2);
 
-        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(a, Tensor.of(new int[] {1, 2, 3, 4}, 4)));
+        List<Tensor> outputs = Runs.assertCorrect(fusion, List.of(a, Tensor.of(new int[] {1, 2, 3, 4}, 4)));
 
         assertThat(outputs.get(0).toLongArray()).containsExactly(31, 42, 62, 84);
         assertThat(outputs.get(1).toLongArray()).containsExactly(21, 43, 42, 86);
-        assertThatThrownBy(() -> Runs.assertCorrect(schedule, List.of(a, Tensor.zeros(DType.I32, 5))))
+        assertThatThrownBy(() -> Runs.assertCorrect(fusion, List.of(a, Tensor.zeros(DType.I32, 5))))
                 .hasMessageContaining("error[shape]: the extent N / K needs 5 / 2");
     }
 
     @Test
     void theLanguageFixesWhatJavaAndCudaLeaveOpen() {
-        Schedule schedule = Runs.schedule("""
+        Fusion fusion = Runs.fusion("""
                 fusion f(i: i32[N], j: i32[N], x: f32[N], scale: f32) {
                   quotient = i / j
                   rest = rem(i, j)
@@ -163,7 +162,7 @@ class OperationsTest {
                 """);
 
         List<Tensor> outputs = Runs.assertCorrect(
-                schedule,
+                fusion,
                 List.of(
                         Tensor.of(new int[] {7, -7, 5, Integer.MIN_VALUE}, 4),
                         Tensor.of(new int[] {2, 2, 0, -1}, 4),

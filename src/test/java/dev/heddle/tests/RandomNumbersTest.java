@@ -29,9 +29,8 @@ class RandomNumbersTest {
     private static List<Tensor> run(String schedule, long seed) {
         float[] threes = new float[100 * 101];
         Arrays.fill(threes, 3);
-        return Runs.assertCorrect(
-                Runs.schedule(FUSION + schedule),
-                List.of(Tensor.of(threes, 100, 101), Tensor.scalar(DType.I64, Literal.of(seed))));
+        List<Tensor> inputs = List.of(Tensor.of(threes, 100, 101), Tensor.scalar(DType.I64, Literal.of(seed)));
+return schedule.isEmpty() ? Runs.assertCorrect(Runs.fusion(FUSION), inputs) : Runs.assertCorrect(Runs.schedule(FUSION + schedule), inputs);
     }
 
     @Test

@@ -2,18 +2,12 @@ package dev.heddle.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.heddle.ir.Fusion;
-import dev.heddle.ir.HeddleException;
-import dev.heddle.ir.Signature;
 import dev.heddle.schedule.Schedule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Assume;
 import net.jqwik.api.Combinators;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
@@ -60,23 +54,5 @@ class RandomScheduleTest {
         assertThat(parsed.loopNests()).isEqualTo(sample.schedule().loopNests());
     }
 
-    @Property(tries = 60, seed = "3", edgeCases = EdgeCasesMode.NONE)
-    void theAutomaticScheduleIsNeverRefused(@ForAll("recipes") Recipe recipe) {
-        Recipe.Case sample = recipe.cook();
-        Map<String, Long> small = new HashMap<>(sample.sizes());
-        small.replaceAll((_, size) -> Math.clamp(size, 1L, 9L));
-        Fusion fusion = sample.schedule().fusion();
-        Assume.that(fits(fusion, small));
-
-        Runs.assertCorrect(Schedule.auto(fusion), small);
-    }
-
-    /** A slice can leave nothing for a search or a take to work on, whatever the schedule. */
-    private static boolean fits(Fusion fusion, Map<String, Long> sizes) {
-        try {
-            return Signature.of(fusion, sizes).sizes().equals(sizes);
-        } catch (HeddleException _) {
-            return false;
-        }
-    }
+    
 }

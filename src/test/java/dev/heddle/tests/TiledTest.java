@@ -1,5 +1,7 @@
 package dev.heddle.tests;
 
+import dev.heddle.ir.Fusion;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,11 +34,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TiledTest {
     @Test
     void fullInTilesEqualsTheRowMajorTensorConverted() {
-        Schedule schedule = Runs.schedule("fusion f() { y = full([1, 50257], 1, bf16, layout=tiled); return y }");
+        Fusion fusion = Runs.fusion("fusion f() { y = full([1, 50257], 1, bf16, layout=tiled); return y }");
         float[] ones = new float[50_257];
         Arrays.fill(ones, 1);
 
-        Tensor direct = Runs.assertCorrect(schedule, List.of()).getFirst();
+        Tensor direct = Runs.assertCorrect(fusion, List.of()).getFirst();
 
         assertThat(direct.shape()).containsExactly(1, 50_257);
         assertThat(direct.paddedShape()).containsExactly(32, 50_272);
@@ -52,10 +54,10 @@ class TiledTest {
     void aKernelAndTheHostPutAnElementWhereTheFormatSays(
             int a, int b, int h, int w, int i, int j, int r, int c, int offset, int length) {
         Tensor numbered = Tensor.of(IntStream.rangeClosed(1, a * b * h * w).toArray(), a, b, h, w);
-        Schedule schedule = Runs.schedule("fusion f(x: i32[A, B, H, W]) { y = toLayout(x, tiled); return y }");
+        Fusion fusion = Runs.fusion("fusion f(x: i32[A, B, H, W]) { y = toLayout(x, tiled); return y }");
 
         int[] stored = (int[])
-                Runs.assertCorrect(schedule, List.of(numbered)).getFirst().array();
+                Runs.assertCorrect(fusion, List.of(numbered)).getFirst().array();
 
         assertThat(stored)
                 .hasSize(length)
@@ -72,9 +74,9 @@ class TiledTest {
             """)
     void bfp8SharesAnExponentAmongSixteen(String values, String exponent, String bytes, String decoded) {
         Tensor row = Tensor.of(numbers(values), numbers(values).length).cast(DType.F32);
-        Schedule schedule = Runs.schedule("fusion f(x: f32[N]) { y = cast(x, bfp8); z = cast(y, f32); return y, z }");
+        Fusion fusion = Runs.fusion("fusion f(x: f32[N]) { y = cast(x, bfp8); z = cast(y, f32); return y, z }");
 
-        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(row));
+        List<Tensor> outputs = Runs.assertCorrect(fusion, List.of(row));
 
         byte[] tile = (byte[]) outputs.getFirst().array();
         assertThat(tile).hasSize(1088).isEqualTo(row.cast(DType.BFP8).array());
@@ -92,9 +94,9 @@ class TiledTest {
         byte[] bytes = new byte[8 * 1088];
         bytes[5457] = (byte) 133;
         bytes[5778] = (byte) 0x85;
-        Schedule schedule = Runs.schedule("fusion f(x: bfp8[M, N] @tiled) { y = cast(x, f32); return y, x }");
+        Fusion fusion = Runs.fusion("fusion f(x: bfp8[M, N] @tiled) { y = cast(x, f32); return y, x }");
 
-        List<Tensor> outputs = Runs.assertCorrect(schedule, List.of(Tensor.ofBfp8(bytes, 64, 128)));
+        List<Tensor> outputs = Runs.assertCorrect(fusion, List.of(Tensor.ofBfp8(bytes, 64, 128)));
 
         assertThat(outputs.getFirst().get(33, 50)).isEqualTo(-5);
         assertThat((byte[]) outputs.getLast().array()).isEqualTo(bytes);
@@ -141,7 +143,7 @@ class TiledTest {
                                 .sum()
                         + (hasBias ? b.get(i % n) : 0))
                 .toArray();
-        Schedule schedule = Runs.schedule("""
+        Fusion fusion = Runs.fusion("""
                 fusion f(x: %1$s[M, K] @tiled, w: %1$s[N, K] @tiled, b: bf16[N]) {
                   y = toLayout(linear(cast(x, bf16), cast(w, bf16)%2$s), tiled)
                   return y
@@ -149,7 +151,7 @@ class TiledTest {
         List<Tensor> inputs = List.of(
                 x.cast(stored).toLayout(Layout.TILED), w.cast(stored).toLayout(Layout.TILED), b.cast(DType.BF16));
 
-        List<Tensor> first = Runs.assertCorrect(schedule, inputs);
+        List<Tensor> first = Runs.assertCorrect(fusion, inputs);
 
         assertThat(Comparison.of(Tensor.of(expected, m, n), first.getFirst(), Tolerance.EXACT)
                         .correlation())
@@ -159,16 +161,16 @@ class TiledTest {
                         Simulator.fast(SimulatorOptions.defaults()
                                 .blockOrder(BlockOrder.RANDOM, m)
                                 .threads(3)),
-                        schedule,
+                        fusion,
                         inputs),
                 first);
     }
 
     @Test
     void anArgumentInTheWrongLayoutIsRefused() {
-        Schedule schedule = Runs.schedule("fusion f(x: f32[N] @tiled) { y = neg(x); return y }");
+        Fusion fusion = Runs.fusion("fusion f(x: f32[N] @tiled) { y = neg(x); return y }");
 
-        assertThatThrownBy(() -> Runs.run(Simulator.fast(), schedule, List.of(Tensor.zeros(DType.F32, 3))))
+        assertThatThrownBy(() -> Runs.run(Simulator.fast(), fusion, List.of(Tensor.zeros(DType.F32, 3))))
                 .hasMessageContaining(
                         "error[layout]: `x: f32[N] @tiled` was given f32[3]; convert it with toLayout(TILED)");
         assertThatThrownBy(() -> Tensor.zeros(DType.F32, 1000).asTiled(1, 10))

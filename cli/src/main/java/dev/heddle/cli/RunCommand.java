@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import dev.heddle.benchmarks.internal.Timing;
+
 import dev.heddle.schedule.Target;
 
 import dev.heddle.codegen.Executable;
@@ -27,14 +29,17 @@ import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Runs a fusion and prints a summary of its outputs.", sortOptions = false)
 final class RunCommand extends FusionCommand {
-    enum Choice {
+    /** Long enough for the fast simulator to move to its vector code, and for the JIT to compile that. */
+private static final double STEADY_MILLIS = 1000;
+
+enum Choice {
         FAST,
         CHECKED,
         REFERENCE
     }
 
     @Option(names = "--backend", paramLabel = "NAME", description = "fast (default), checked or reference.")
-    Choice backend = Choice.FAST;
+    @Nullable Choice chosen;
 
     @Option(names = "--output", paramLabel = "DIR", description = "Writes DIR/NAME.npy for each output.")
     @Nullable
@@ -65,23 +70,30 @@ final class RunCommand extends FusionCommand {
     @Nullable
     Integer repeat;
 
-    @Option(names = "--json", description = "Prints one JSON object.")
+    @Option(names = "--counters", description = "Counts what a GPU would do, in the checked simulator. The target is then sm_90 by default.")
+boolean counters;
+
+@Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-    @Override Target usualTarget() { return Target.JVM; }
+    @Override Target usualTarget() { return counters ? Target.SM_90 : Target.JVM; }
+
+private Choice backend() { return chosen != null ? chosen : counters ? Choice.CHECKED : Choice.FAST; }
 
 @Override int execute(Request request) {
         if (repeat != null && repeat < 1) {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }
-        SimulatorOptions options = SimulatorOptions.defaults().target(request.target())
+        if (counters && backend() != Choice.CHECKED) { throw Diagnostic.Code.INPUT.error("only the checked backend counts; leave out --backend or --counters"); }
+SimulatorOptions options = SimulatorOptions.defaults().target(request.target())
                 .blockOrder(blockOrder, request.seed())
                 .codePath(codePath)
                 .collectFindings();
         options = threads == null ? options : options.threads(threads);
-        RunReport report;
+        options = counters ? options.count() : options;
+RunReport report;
         // The reference backend lowers the schedule too, since a bad one is refused on every backend.
-        try (Simulator simulator = backend == Choice.FAST ? Simulator.fast(options) : Simulator.checked(options)) {
+        try (Simulator simulator = backend() == Choice.FAST ? Simulator.fast(options) : Simulator.checked(options)) {
             report = run(request, simulator);
         }
         out().print(json ? report.json() : report.text());
@@ -103,24 +115,24 @@ final class RunCommand extends FusionCommand {
         double compileMillis = Timing.millisSince(start);
 
         List<Tensor> arguments = request.arguments(signature);
-Executable.Call call = backend == Choice.REFERENCE
+Executable.Call call = backend() == Choice.REFERENCE
                 ? () -> new Result(
                         fusion,
-                        Reference.evaluate(fusion, signature.sizes(), arguments).outputs(),
-                        List.of())
+                        Reference.evaluate(fusion, signature.sizes(), arguments).outputs(), List.of(), List.of())
                 : executable.bind(
                         signature.sizes(),
                         arguments,
                         fusion.outputs().stream().map(signature::allocate).toList());
-        Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
+        if (repeat != null) { Timing _ = Timing.warmUp(call, STEADY_MILLIS); }
+Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify
                 ? Optional.of(Reference.evaluate(fusion, signature.sizes(), arguments)
                         .compare(timing.result().outputs()))
                 : Optional.empty();
         return new RunReport(
                 fusion,
-                backend.name().toLowerCase(Locale.ROOT),
-                backend == Choice.REFERENCE ? List.of() : program.launches(),
+                backend().name().toLowerCase(Locale.ROOT),
+                backend() == Choice.REFERENCE ? List.of() : program.launches(),
                 timing.result(),
                 compileMillis,
                 timing.millis(),

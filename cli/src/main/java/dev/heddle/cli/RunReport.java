@@ -46,7 +46,8 @@ record RunReport(
                 + (launch.cooperative() ? ", cooperative" : "")));
         lines.add(String.format(
                 Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
-        fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
+        result.counters().forEach(kernel -> lines.addAll(CounterReport.lines(kernel)));
+fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
         result.findings().forEach(finding -> lines.add("finding: " + finding));
         comparisons.orElse(List.of()).forEach(comparison -> lines.add("verify " + comparison));
         return String.join("\n", lines) + "\n";
@@ -83,7 +84,8 @@ record RunReport(
                 json.writeEndObject();
             }
             json.writeEndArray();
-            if (comparisons.isPresent()) {
+            if (!result.counters().isEmpty()) { CounterReport.write(json, result.counters()); }
+if (comparisons.isPresent()) {
                 writeVerdicts(json, comparisons.get());
             }
             json.writeEndObject();

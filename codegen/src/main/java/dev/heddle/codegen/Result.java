@@ -12,9 +12,11 @@ public final class Result {
     private final Fusion fusion;
     private final List<Tensor> outputs;
     private final List<Finding> findings;
+private final List<KernelCounters> counters;
 
     @Internal
-    public Result(Fusion fusion, List<Tensor> outputs, List<Finding> findings) {
+    public Result(Fusion fusion, List<Tensor> outputs, List<Finding> findings, List<KernelCounters> counters) {
+this.counters = List.copyOf(counters);
         this.fusion = fusion;
         this.outputs = List.copyOf(outputs);
         this.findings = List.copyOf(findings);
@@ -41,4 +43,7 @@ public final class Result {
     public List<Finding> findings() {
         return findings;
     }
+
+/** One for each launch, if a checked backend was asked to count. Otherwise empty. */
+public List<KernelCounters> counters() { return counters; }
 }

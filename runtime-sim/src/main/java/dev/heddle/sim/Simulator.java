@@ -74,8 +74,9 @@ return compile(fusion, signature -> Program.lower(Schedule.auto(fusion, target, 
         return new SimulatedExecutable(fusion, lowering, engine);
     }
 
-    @Override
-    public void close() {
+    @Internal public Engine.Effort effort() { return engine.effort(); }
+
+@Override public void close() {
         engine.close();
     }
 }

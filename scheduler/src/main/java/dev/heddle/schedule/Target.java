@@ -14,7 +14,10 @@ JVM(227, 132);
     @Internal
     public static final int WARP = 32;
 
-    private final int sharedKilobytes;
+    /** The warps that one multiprocessor holds, on every target. */
+@Internal public static final int RESIDENT_WARPS = 64;
+
+private final int sharedKilobytes;
     private final int multiprocessors;
 
     Target(int sharedKilobytes, int multiprocessors) {
@@ -29,10 +32,22 @@ JVM(227, 132);
 
     /** How many blocks one multiprocessor holds at once, if the compiler keeps their registers few enough. */
     public int residentBlocks(int threads, long sharedBytes) {
-        // The system keeps 1 KB for each block.
-        long byShared = (maxSharedBytes() + 1024) / (Math.ceilDiv(sharedBytes + 1024, 128) * 128);
-        return (int) Math.min(Math.min(32, 64 / Math.ceilDiv(threads, WARP)), byShared);
-    }
+return residentBlocks(threads, sharedBytes, 1);
+}
+
+/** As {@link #residentBlocks(int, long)}, with the registers that each thread has. It is 0 if the launch would be refused. */
+public int residentBlocks(int threads, long sharedBytes, int registers) {
+int warps = Math.ceilDiv(threads, WARP);
+// Each of four partitions gives out 16,384 registers in lots of 256, and the system keeps 1 KB for each block.
+long byRegisters = 4 * (16_384 / (Math.ceilDiv((long) WARP * Math.max(1, registers), 256) * 256)) / warps;
+long byShared = (maxSharedBytes() + 1024) / (Math.ceilDiv(sharedBytes + 1024, 128) * 128);
+return (int) Math.min(Math.min(32, RESIDENT_WARPS / warps), Math.min(byRegisters, byShared));
+}
+
+/** The share of a multiprocessor's warps that {@link #residentBlocks(int, long, int)} fill. */
+public double occupancy(int threads, long sharedBytes, int registers) {
+return (double) residentBlocks(threads, sharedBytes, registers) * Math.ceilDiv(threads, WARP) / RESIDENT_WARPS;
+}
 
     public int maxThreadsPerBlock() {
         return 1024;

@@ -3,7 +3,6 @@ package dev.heddle.sim.internal;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.codegen.Executable;
-import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
 import dev.heddle.ir.Diagnostic;
@@ -72,12 +71,12 @@ public final class SimulatedExecutable implements Executable {
                 copies.add(() -> output.elements().fill(target::bits));
             }
         }
-        Supplier<List<Finding>> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, written));
-        Result clean = new Result(fusion, outputs, List.of());
+        Supplier<Engine.Observations> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, written));
+        Result clean = new Result(fusion, outputs, List.of(), List.of());
         return () -> {
-            List<Finding> findings = launches.get();
+            Engine.Observations seen = launches.get();
             copies.forEach(Runnable::run);
-            return findings.isEmpty() ? clean : new Result(fusion, clean.outputs(), findings);
+            return seen.equals(Engine.Observations.NONE) ? clean : new Result(fusion, clean.outputs(), seen.findings(), seen.counters());
         };
     }
 

@@ -17,7 +17,7 @@ class BlockSequenceTest {
         Geometry geometry =
                 new Geometry(Map.of(), Map.of(ParallelType.BIDx, count, ParallelType.BIDy, 1L, ParallelType.BIDz, 1L));
         BlockSequence blocks =
-                new BlockSequence(geometry, new Settings(Target.SM_90, 1, order, seed, CodePath.AUTO, false));
+                new BlockSequence(geometry, new Settings(Target.SM_90, 1, order, seed, CodePath.AUTO, false, false));
         return LongStream.range(0, count).map(blocks::blockAt).boxed().toList();
     }
 

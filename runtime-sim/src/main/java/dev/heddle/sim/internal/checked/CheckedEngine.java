@@ -1,5 +1,11 @@
 package dev.heddle.sim.internal.checked;
 
+import java.util.ArrayList;
+import java.util.function.Function;
+import java.util.Iterator;
+import dev.heddle.codegen.KernelCounters;
+import dev.heddle.codegen.Launch;
+
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.FindingsException;
 import dev.heddle.codegen.Program;
@@ -29,8 +35,17 @@ public final class CheckedEngine implements Engine {
         return memory -> () -> run(program, new CheckedRun(program, source, memory));
     }
 
-    private List<Finding> run(Program program, CheckedRun run) {
-        program.expandedKernels().forEach(kernel -> launch(kernel, run));
+    private Observations run(Program program, CheckedRun run) {
+List<KernelCounters> counters = new ArrayList<>();
+Iterator<Launch> launches = program.launches().iterator();
+for (Kernel kernel : program.expandedKernels()) {
+SharedLayout layout = SharedLayout.of(kernel);
+Meter meter = new Meter(layout, settings.counts());
+launch(kernel, layout, meter, run);
+if (settings.counts()) {
+counters.add(meter.reading(launches.next(), program.target().occupancy(kernel.geometry().threads(), layout.bytes(), 1)));
+}
+}
         program.buffers()
                 .outputs()
                 .forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));
@@ -38,22 +53,18 @@ public final class CheckedEngine implements Engine {
         if (!settings.collects() && !findings.isEmpty()) {
             throw new FindingsException(findings);
         }
-        return findings;
+        return new Observations(findings, counters);
     }
 
-    private void launch(Kernel kernel, CheckedRun run) {
+    private void launch(Kernel kernel, SharedLayout layout, Meter meter, CheckedRun run) {
         BlockSequence sequence = new BlockSequence(kernel.geometry(), settings);
         Stream<List<Long>> blocks = LongStream.range(0, sequence.count())
                 .map(sequence::blockAt)
                 .mapToObj(
                         block -> List.of((long) sequence.x(block), (long) sequence.y(block), (long) sequence.z(block)));
-        SharedLayout layout = SharedLayout.of(kernel);
-        if (kernel.isCooperative()) {
-            CooperativeLaunch.run(kernel, layout, run, blocks);
-        } else {
-            blocks.forEach(new Interpreter(kernel, layout, run, () -> {})::runBlock);
-        }
-        run.era++;
+        Function<Runnable, Interpreter> interpreters = gridBarrier -> new Interpreter(new Block(kernel, run, meter), layout, gridBarrier);
+if (kernel.isCooperative()) { CooperativeLaunch.run(kernel, interpreters, run, blocks); } else { blocks.forEach(interpreters.apply(() -> {})::runBlock); }
+run.era++;
     }
 
     private static void findUnwritten(Program program, LongStream places, Buffer output, CheckedRun run) {

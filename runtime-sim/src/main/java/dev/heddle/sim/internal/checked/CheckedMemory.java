@@ -20,7 +20,7 @@ final class CheckedMemory {
 
     CheckedMemory(Block block, SharedLayout layout) {
         this.block = block;
-        this.cells = new HashMap<>(block.run.global);
+        this.cells = new HashMap<>();
         int cellBytes = layout.offsets().keySet().stream()
                 .mapToInt(buffer -> buffer.type().bytes())
                 .min()
@@ -50,7 +50,7 @@ final class CheckedMemory {
     }
 
     Lanes load(Buffer buffer, long[] indices, int[] active) {
-        Cells source = Objects.requireNonNull(cells.get(buffer));
+        Cells source = cells(buffer);
         Access access = block.access(buffer, false);
         Lanes values = Lanes.defined(new long[active.length]);
         for (int lane = 0; lane < active.length; lane++) {
@@ -65,7 +65,7 @@ final class CheckedMemory {
     }
 
     void store(Buffer buffer, long[] indices, Lanes values, int[] active) {
-        Cells target = Objects.requireNonNull(cells.get(buffer));
+        Cells target = cells(buffer);
         Access access = block.access(buffer, true);
         for (int lane = 0; lane < active.length; lane++) {
             if (isInBounds(access, indices[lane], active[lane])) {
@@ -83,7 +83,11 @@ final class CheckedMemory {
         }
     }
 
-    /** Looks for races on one element, and says whether no other buffer has overwritten it. */
+    private Cells cells(Buffer buffer) {
+return Objects.requireNonNull((buffer.kind().isGlobal() ? block.run.global : cells).get(buffer));
+}
+
+/** Looks for races on one element, and says whether no other buffer has overwritten it. */
     private boolean track(Cells.Tracked tracked, int position, Access access, int thread) {
         boolean intact = true;
         int first = tracked.first() + position * tracked.width();

@@ -1,8 +1,9 @@
 package dev.heddle.sim.internal.checked;
 
+import java.util.function.Function;
+
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.kernel.SharedLayout;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -22,8 +23,8 @@ final class CooperativeLaunch {
         private final FutureTask<?> work;
         private boolean waiting;
 
-        Resident(Kernel kernel, SharedLayout layout, CheckedRun run, List<Long> coordinates) {
-            this.interpreter = new Interpreter(kernel, layout, run, this::awaitOthers);
+        Resident(Function<Runnable, Interpreter> interpreters, List<Long> coordinates) {
+            this.interpreter = interpreters.apply(this::awaitOthers);
             this.work = new FutureTask<>(() -> interpreter.runBlock(coordinates), null);
             Thread.startVirtualThread(() -> {
                 resumed.acquireUninterruptibly();
@@ -47,9 +48,9 @@ final class CooperativeLaunch {
 
     private CooperativeLaunch() {}
 
-    static void run(Kernel kernel, SharedLayout layout, CheckedRun run, Stream<List<Long>> blocks) {
+    static void run(Kernel kernel, Function<Runnable, Interpreter> interpreters, CheckedRun run, Stream<List<Long>> blocks) {
         CooperativeLaunch launch = new CooperativeLaunch();
-        List<Resident> all = blocks.map(coordinates -> launch.new Resident(kernel, layout, run, coordinates))
+        List<Resident> all = blocks.map(coordinates -> launch.new Resident(interpreters, coordinates))
                 .toList();
         List<Resident> live = all;
         while (!live.isEmpty()) {

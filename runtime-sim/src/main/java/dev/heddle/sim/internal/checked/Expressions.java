@@ -56,6 +56,7 @@ final class Expressions {
     }
 
     Lanes evaluate(Value value, int[] active) {
+block.meter.operation(block.line, value, active.length);
         return switch (value) {
             case Value.Ref ref -> {
                 Long scalar = scalars.get(ref.name());
@@ -65,7 +66,11 @@ final class Expressions {
             }
             case Value.Constant constant -> Lanes.uniform(constant.bits(), active.length);
             case Value.OfIndex(Index index) -> Lanes.defined(indices.evaluate(index, active));
-            case Value.Load(Buffer buffer, Index index) -> memory.load(buffer, indices.evaluate(index, active), active);
+            case Value.Load(Buffer buffer, Index index) -> {
+long[] at = indices.evaluate(index, active);
+block.meter.access(block.line, buffer, at, 1, active);
+yield memory.load(buffer, at, active);
+}
             case Value.Holds holds -> {
                 int[] passing = passing(holds, active);
                 yield Lanes.uniform(1, passing.length).spread(passing, active);

@@ -32,8 +32,9 @@ final class Interpreter {
     private final Map<Buffer, BlockClock.Counter> elections = new HashMap<>();
 
     /** Makes an interpreter that calls {@code gridBarrier} to wait for the other blocks. */
-    Interpreter(Kernel kernel, SharedLayout layout, CheckedRun run, Runnable gridBarrier) {
-        this.block = new Block(kernel, run);
+    Interpreter(Block block, SharedLayout layout, Runnable gridBarrier) {
+Kernel kernel = block.kernel;
+this.block = block;
         this.memory = new CheckedMemory(block, layout);
         this.indices = new Indices(kernel);
         this.values = new Expressions(block, memory, indices);
@@ -97,11 +98,9 @@ final class Interpreter {
     }
 
     private void store(Statement.Store store, int[] active) {
-        memory.store(
-                store.buffer(),
-                indices.evaluate(store.index(), active),
-                values.evaluate(store.value(), active),
-                active);
+        long[] at = indices.evaluate(store.index(), active);
+block.meter.access(block.line, store.buffer(), at, 1, active);
+memory.store(store.buffer(), at, values.evaluate(store.value(), active), active);
         if (store.value() instanceof Value.ArrivesLast arrival) {
             elections.put(
                     store.buffer(),
@@ -114,7 +113,9 @@ final class Interpreter {
         long[] to = indices.evaluate(copy.toIndex(), active);
         memory.requireAligned(copy.from(), from, copy.width(), active);
         memory.requireAligned(copy.to(), to, copy.width(), active);
-        for (int element = 0; element < copy.width(); element++) {
+        block.meter.access(block.line, copy.from(), from, copy.width(), active);
+block.meter.access(block.line, copy.to(), to, copy.width(), active);
+for (int element = 0; element < copy.width(); element++) {
             memory.store(copy.to(), to, memory.load(copy.from(), from, active), active);
             Arrays.setAll(from, lane -> from[lane] + 1);
             Arrays.setAll(to, lane -> to[lane] + 1);
@@ -134,7 +135,8 @@ final class Interpreter {
                     () -> "only " + active.length + " of " + everyThread.length + " threads reach this barrier; thread "
                             + block.coordinates(absent) + " does not");
         }
-        block.clock.barrier();
+        block.meter.barrier(block.line);
+block.clock.barrier();
     }
 
     private void branch(Statement.If branch, int[] active) {
@@ -147,6 +149,7 @@ final class Interpreter {
             }
         }
         int[] inside = passing;
+block.meter.branch(block.line, active, inside);
         block.clock.asWinner(won, () -> run(branch.body(), inside));
     }
 

@@ -65,7 +65,7 @@ final class BoundLaunch {
     private void instantiate() {
         vectors = kernel.wantsVectors();
         for (int i = 0; i < instances.length; i++) {
-            instances[i] = kernel.translation(vectors).get();
+            instances[i] = kernel.translation(vectors).instantiate();
             instances[i].bind(buffers, sizes);
         }
     }

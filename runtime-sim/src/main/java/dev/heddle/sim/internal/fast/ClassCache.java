@@ -1,10 +1,11 @@
 package dev.heddle.sim.internal.fast;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.ir.Diagnostic;
 import java.lang.reflect.Constructor;
-import java.util.function.Supplier;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.SimpleCompiler;
@@ -14,23 +15,21 @@ import org.jspecify.annotations.Nullable;
 final class ClassCache {
     private static final int CACHED_CLASSES = 512;
 
-    private final LoadingCache<String, Constructor<? extends BlockCode>> classes = Caffeine.newBuilder()
-            .maximumSize(CACHED_CLASSES)
-            .executor(Runnable::run)
-            .build(ClassCache::compile);
+    /** One class, and how long it has run at all sizes. */
+record Compiled(Constructor<? extends BlockCode> constructor, AtomicLong nanosSpent) {
+BlockCode instantiate() {
+try { return constructor.newInstance(); } catch (ReflectiveOperationException e) { throw new IllegalStateException("cannot start a generated kernel", e); }
+}
+}
 
-    Supplier<BlockCode> load(String source) {
-        Constructor<? extends BlockCode> constructor = classes.get(source);
-        return () -> {
-            try {
-                return constructor.newInstance();
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException("cannot start a generated kernel", e);
-            }
-        };
-    }
+private final LoadingCache<String, Compiled> classes = Caffeine.newBuilder().maximumSize(CACHED_CLASSES).executor(Runnable::run).recordStats()
+.build(source -> new Compiled(compile(source), new AtomicLong()));
 
-    void clear() {
+Compiled load(String source) { return classes.get(source); }
+
+long compilations() { return classes.stats().loadSuccessCount(); }
+
+void clear() {
         classes.invalidateAll();
     }
 

@@ -1,6 +1,8 @@
 package dev.heddle.sim.internal.fast;
 
-import dev.heddle.codegen.Finding;
+import java.util.stream.Collectors;
+import java.util.Map;
+
 import dev.heddle.codegen.Program;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.sim.CodePath;
@@ -15,9 +17,10 @@ public final class FastEngine implements Engine {
     private final CodePath path;
     private final ForkJoinPool pool;
     private final ClassCache classes = new ClassCache();
+private final ConstantResults constants = new ConstantResults();
 
     public FastEngine(Settings settings) {
-        boolean hasVectors = ModuleLayer.boot().findModule(VectorJava.MODULE).isPresent();
+        boolean hasVectors = hasVectors();
         if (settings.path() == CodePath.VECTOR && !hasVectors) {
             throw Diagnostic.Code.INPUT.error(
                     "the vector path needs the Vector API; start java with --add-modules %s", VectorJava.MODULE);
@@ -28,30 +31,33 @@ public final class FastEngine implements Engine {
         this.pool = new ForkJoinPool(Math.max(1, settings.threads() - 1));
     }
 
-    @Override
-    public Loaded load(Program program) {
-        List<FastKernel> kernels = program.collectiveKernels().stream()
-                .map(kernel -> new FastKernel(kernel, classes, path))
-                .toList();
-        return memory -> {
-            List<BoundLaunch> launches = kernels.stream()
-                    .map(kernel -> new BoundLaunch(kernel, memory, pool, settings))
-                    .toList();
-            return () -> run(launches);
-        };
-    }
+    public static boolean hasVectors() { return ModuleLayer.boot().findModule(VectorJava.MODULE).isPresent(); }
 
-    private List<Finding> run(List<BoundLaunch> launches) {
+@Override public Loaded load(Program program) {
+Map<Boolean, List<FastKernel>> byConstancy = program.collectiveKernels().stream().map(kernel -> new FastKernel(kernel, classes, path))
+.collect(Collectors.partitioningBy(kernel -> ConstantResults.isConstant(kernel.kernel(), program)));
+return memory -> {
+byConstancy.getOrDefault(true, List.of()).forEach(kernel -> constants.provide(kernel, memory, () -> run(List.of(new BoundLaunch(kernel, memory, pool, settings)))));
+List<BoundLaunch> launches = byConstancy.getOrDefault(false, List.of()).stream().map(kernel -> new BoundLaunch(kernel, memory, pool, settings)).toList();
+return () -> run(launches);
+};
+}
+
+@Override
+public Effort effort() { return new Effort(classes.compilations(), constants.computations()); }
+
+    private Observations run(List<BoundLaunch> launches) {
         if (pool.isShutdown()) {
             throw new IllegalStateException("this simulator is closed");
         }
         launches.forEach(BoundLaunch::run);
-        return List.of();
+        return Observations.NONE;
     }
 
     @Override
     public void close() {
         pool.close();
         classes.clear();
+constants.clear();
     }
 }

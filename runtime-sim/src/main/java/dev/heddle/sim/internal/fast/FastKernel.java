@@ -1,12 +1,12 @@
 package dev.heddle.sim.internal.fast;
 
+import java.util.List;
+
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.sim.CodePath;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 
 /** One kernel's two translations, and the choice between them. */
 final class FastKernel {
@@ -18,8 +18,8 @@ final class FastKernel {
     private final CodePath path;
     private final int rounds;
     private final int gangCapacity;
-    private final AtomicLong nanosSpent = new AtomicLong();
-    private final Map<Boolean, Supplier<BlockCode>> translations = new ConcurrentHashMap<>();
+    private final ClassCache.Compiled first;
+private final Map<Boolean, ClassCache.Compiled> translations = new ConcurrentHashMap<>();
 
     FastKernel(Kernel kernel, ClassCache classes, CodePath path) {
         this.kernel = kernel;
@@ -30,8 +30,13 @@ final class FastKernel {
                         .filter(Statement.GridBarrier.class::isInstance)
                         .count();
         this.gangCapacity = Gang.of(kernel).capacity();
-        translation(wantsVectors());
-    }
+        this.first = translation(path == CodePath.VECTOR);
+}
+
+/** Equal for kernels that do the same with their buffers, though they belong to different programs. */
+List<Object> identity() {
+return List.of(first, kernel.geometry().sizes(), kernel.usedSizes().stream().map(kernel::size).toList());
+}
 
     Kernel kernel() {
         return kernel;
@@ -46,14 +51,14 @@ final class FastKernel {
     }
 
     boolean wantsVectors() {
-        return path == CodePath.VECTOR || (path == CodePath.AUTO && nanosSpent.get() > WARM_UP_NANOS);
+        return path == CodePath.VECTOR || (path == CodePath.AUTO && first.nanosSpent().get() > WARM_UP_NANOS);
     }
 
     void ranFor(long nanos) {
-        nanosSpent.addAndGet(nanos);
+        first.nanosSpent().addAndGet(nanos);
     }
 
-    Supplier<BlockCode> translation(boolean vectors) {
+    ClassCache.Compiled translation(boolean vectors) {
         return translations.computeIfAbsent(vectors, _ -> classes.load(JavaKernel.source(kernel, vectors)));
     }
 }

@@ -1,0 +1,12 @@
+package dev.heddle.tune;
+
+import java.util.List;
+import dev.heddle.schedule.Schedule;
+
+/**
+ * What a search found. The times are measured or estimated, as the {@link Tuner} was asked.
+ *
+ * @param schedule the winner, which has passed the checked simulator. It is the automatic schedule if nothing beat that
+ * @param micros its time, which is never more than {@code automaticMicros}
+ */
+public record Tuning(Schedule schedule, double micros, double automaticMicros, List<Trial> trials) {}
