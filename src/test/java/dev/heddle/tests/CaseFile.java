@@ -48,22 +48,26 @@ record CaseFile(Path path, String run) {
     }
 
     /** Each of the file's schedules, or the automatic one for a GPU, lowered for this run's inputs. */
-List<Program> programs() {
-FusionFile file = FusionFile.read(path);
-Signature signature = signature(file.fusion());
-return file.scheduleNames().isEmpty() ? List.of(automatic(Target.SM_90)) : file.scheduleNames().stream()
-.map(name -> Program.lower(file.schedule(name, integers(file.parameterNames(name))), Target.SM_90, signature)).toList();
-}
+    List<Program> programs() {
+        FusionFile file = FusionFile.read(path);
+        Signature signature = signature(file.fusion());
+        return file.scheduleNames().isEmpty()
+                ? List.of(automatic(Target.SM_90))
+                : file.scheduleNames().stream()
+                        .map(name -> Program.lower(
+                                file.schedule(name, integers(file.parameterNames(name))), Target.SM_90, signature))
+                        .toList();
+    }
 
-Program automatic(Target target) {
-Fusion fusion = FusionFile.read(path).fusion();
-return Runs.lower(fusion, target, signature(fusion));
-}
+    Program automatic(Target target) {
+        Fusion fusion = FusionFile.read(path).fusion();
+        return Runs.lower(fusion, target, signature(fusion));
+    }
 
-private Signature signature(Fusion fusion) {
-Map<String, Long> sizes = integers(fusion.symbols());
-return Signature.of(fusion, sizes, inputs(fusion, sizes));
-}
+    private Signature signature(Fusion fusion) {
+        Map<String, Long> sizes = integers(fusion.symbols());
+        return Signature.of(fusion, sizes, inputs(fusion, sizes));
+    }
 
     List<Tensor> inputs(Program program) {
         return inputs(program.fusion(), program.signature().sizes());

@@ -1,15 +1,14 @@
 package dev.heddle.tests;
 
-import java.util.stream.Stream;
-import dev.heddle.schedule.Target;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Target;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -42,28 +41,39 @@ class CasesTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("dev.heddle.tests.CaseFile#all")
     void meetsItsExpectationsOnEveryBackend(CaseFile file) {
-try {
-for (Program program : file.programs()) {
-Runs.assertCorrect(program, file.inputs(program));
-assertKernels(file, program);
-}
-} catch (HeddleException refusal) { assertThat(file.expectations().stream() .map(outcome -> outcome.replace("correct-or-refused", "error=schedule"))) .as(refusal.getMessage()) .containsExactly("error=" + refusal.diagnostic().code()); }
-}
+        try {
+            for (Program program : file.programs()) {
+                Runs.assertCorrect(program, file.inputs(program));
+                assertKernels(file, program);
+            }
+        } catch (HeddleException refusal) {
+            assertThat(file.expectations().stream()
+                            .map(outcome -> outcome.replace("correct-or-refused", "error=schedule")))
+                    .as(refusal.getMessage())
+                    .containsExactly("error=" + refusal.diagnostic().code());
+        }
+    }
 
-static Stream<CaseFile> models() throws IOException {
-return CaseFile.all().stream().filter(file -> file.name().matches("(models|matmul|workloads).*"));
-}
+    static Stream<CaseFile> models() throws IOException {
+        return CaseFile.all().stream().filter(file -> file.name().matches("(models|matmul|workloads).*"));
+    }
 
-@ParameterizedTest(name = "{0}") @MethodSource("models")
-void aModelIsRightUnderTheAutomaticScheduleForTheJvm(CaseFile file) {
-Program program = file.automatic(Target.JVM);
-Runs.assertCorrect(program, file.inputs(program), 1);
-if (!file.hasSchedule()) { assertKernels(file, program); }
-}
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("models")
+    void aModelIsRightUnderTheAutomaticScheduleForTheJvm(CaseFile file) {
+        Program program = file.automatic(Target.JVM);
+        Runs.assertCorrect(program, file.inputs(program), 1);
+        if (!file.hasSchedule()) {
+            assertKernels(file, program);
+        }
+    }
 
-private static void assertKernels(CaseFile file, Program program) {
-int kernels = program.launches().size();
-assertThat(file.expectations()).as("with %d kernels", kernels).allMatch(expected -> expected.startsWith("kernels<=")
-? kernels <= Integer.parseInt(expected.substring("kernels<=".length())) : List.of("kernels=" + kernels, "correct-or-refused").contains(expected));
-}
+    private static void assertKernels(CaseFile file, Program program) {
+        int kernels = program.launches().size();
+        assertThat(file.expectations())
+                .as("with %d kernels", kernels)
+                .allMatch(expected -> expected.startsWith("kernels<=")
+                        ? kernels <= Integer.parseInt(expected.substring("kernels<=".length()))
+                        : List.of("kernels=" + kernels, "correct-or-refused").contains(expected));
+    }
 }

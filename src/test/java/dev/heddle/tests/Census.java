@@ -31,7 +31,7 @@ final class Census {
     static final String SEVERAL_OWNERS = "several owners of an element";
     static final String SWIZZLED = "a swizzle";
     static final String REPACKED = "a repacked input";
-static final String STRIDES = "a strided input";
+    static final String STRIDES = "a strided input";
 
     private final Map<String, Integer> counts = new LinkedHashMap<>();
     private int made;
@@ -44,7 +44,11 @@ static final String STRIDES = "a strided input";
         lowered.ifPresent(program -> {
             accepted++;
             whole += sample.refusedStatements() == 0 ? 1 : 0;
-            Map<String, Job> jobs = Planner.plan(Planner.applicable(sample.schedule(), program.target(), program.signature()), program.target(), program.signature()).stream()
+            Map<String, Job> jobs = Planner.plan(
+                            Planner.applicable(sample.schedule(), program.target(), program.signature()),
+                            program.target(),
+                            program.signature())
+                    .stream()
                     .flatMap(plan -> plan.jobs().stream())
                     .collect(Collectors.toMap(Job::name, job -> job));
             count(
@@ -95,7 +99,7 @@ static final String STRIDES = "a strided input";
                             .strides(program.fusion().inputs().getFirst())
                             .isPresent());
             count(REPACKED, jobs.keySet().stream().anyMatch(name -> name.contains("_packed")));
-count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
+            count("a cooperative launch", program.launches().stream().anyMatch(Launch::cooperative));
             count("several kernels", program.launches().size() > 1);
             count(
                     "reused shared memory",

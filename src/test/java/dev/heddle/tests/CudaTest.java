@@ -1,7 +1,5 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.Fusion;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.codegen.Program;
@@ -9,6 +7,7 @@ import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,8 +103,7 @@ class CudaTest {
         }
         Stream.of(DType.values())
                 .filter(type -> type != DType.BFP8)
-                .forEach(type ->
-                        programs.add(Runs.lower(OperationsTest.everyOperation(type), Map.of("N", 16L))));
+                .forEach(type -> programs.add(Runs.lower(OperationsTest.everyOperation(type), Map.of("N", 16L))));
         for (CaseFile file : CaseFile.all()) {
             if (file.name()
                     .matches(

@@ -44,7 +44,8 @@ class GeneratorTest {
                         Census.DISTRIBUTED,
                         Census.SEVERAL_OWNERS,
                         Census.SWIZZLED,
-                        Census.REPACKED, Census.STRIDES))
+                        Census.REPACKED,
+                        Census.STRIDES))
                 .as("%s", census)
                 .allMatch(feature -> census.share(feature) >= 0.02);
     }

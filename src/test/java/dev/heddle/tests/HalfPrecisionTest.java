@@ -30,9 +30,7 @@ class HalfPrecisionTest {
     private static Tensor cast(Tensor x, DType target) {
         Fusion.Builder builder = Fusion.builder("convert");
         return Runs.assertCorrect(
-                        
-                                builder.build(builder.input("x", x.dtype(), "N").cast(target)),
-                        List.of(x))
+                        builder.build(builder.input("x", x.dtype(), "N").cast(target)), List.of(x))
                 .getFirst();
     }
 

@@ -1,7 +1,5 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.Fusion;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.formats.Export;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.schedule.Target;
@@ -95,8 +94,7 @@ class HostTensorTest {
     @Test
     void aViewThatCannotBeIsRefused(@TempDir Path directory) {
         Tensor whole = Tensor.of(counting(6), 2, 3);
-        Program transposed =
-                Runs.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE, List.of(whole.permute(1, 0))));
+        Program transposed = Runs.lower(DOUBLE, Target.SM_90, Signature.of(DOUBLE, List.of(whole.permute(1, 0))));
 
         assertThatThrownBy(() -> whole.strided(1, new long[] {2, 3}, new long[] {3, 1}))
                 .hasMessageContaining("reaches outside the array's 6 elements");

@@ -1,7 +1,5 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
@@ -9,6 +7,7 @@ import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;

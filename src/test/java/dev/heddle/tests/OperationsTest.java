@@ -110,14 +110,12 @@ class OperationsTest {
         }
 
         Runs.assertCorrect(
-                builder.build(x.exp(), x.tanh(), x.sigmoid(), x.erf()),
-                List.of(Tensor.of(values, values.length)));
+                builder.build(x.exp(), x.tanh(), x.sigmoid(), x.erf()), List.of(Tensor.of(values, values.length)));
     }
 
     @Test
     void searchesTakeTheFirstOfTiesAndLetNanWin() {
-        Fusion fusion =
-                Runs.fusion("fusion f(x: f32[M, N]) { hi = argmax(x, 1); lo = argmin(x, 1); return hi, lo }");
+        Fusion fusion = Runs.fusion("fusion f(x: f32[M, N]) { hi = argmax(x, 1); lo = argmin(x, 1); return hi, lo }");
         float inf = Float.POSITIVE_INFINITY;
         float[] values = {1, 5, 5, 1, 2, Float.NaN, 9, Float.NaN, -inf, -inf, -inf, -inf, -0f, 0f, -0f, 0f};
 

@@ -30,7 +30,9 @@ class RandomNumbersTest {
         float[] threes = new float[100 * 101];
         Arrays.fill(threes, 3);
         List<Tensor> inputs = List.of(Tensor.of(threes, 100, 101), Tensor.scalar(DType.I64, Literal.of(seed)));
-return schedule.isEmpty() ? Runs.assertCorrect(Runs.fusion(FUSION), inputs) : Runs.assertCorrect(Runs.schedule(FUSION + schedule), inputs);
+        return schedule.isEmpty()
+                ? Runs.assertCorrect(Runs.fusion(FUSION), inputs)
+                : Runs.assertCorrect(Runs.schedule(FUSION + schedule), inputs);
     }
 
     @Test

@@ -1,8 +1,5 @@
 package dev.heddle.tests;
 
-import dev.heddle.schedule.internal.Stages;
-import java.util.stream.Stream;
-
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.schedule.BlockedLayout;
@@ -11,6 +8,7 @@ import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Stage;
 import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +17,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Every primitive at random, in roughly the order that people use them: caches, transforms, placements, bindings. */
 final class RandomSchedule {
@@ -30,12 +29,22 @@ final class RandomSchedule {
 
     RandomSchedule(Fusion fusion, List<Long> seeds) {
         this.schedule = Schedule.of(fusion, "random");
-        List<Runnable> kinds = List.of(this::simplify, this::cache, this::serve, this::transform, this::transform, this::transform, this::transform, this::propagate,
+        List<Runnable> kinds = List.of(
+                this::simplify,
+                this::cache,
+                this::serve,
+                this::transform,
+                this::transform,
+                this::transform,
+                this::transform,
+                this::propagate,
                 this::factor,
                 this::spreadScan,
                 this::spreadReduction,
                 this::spreadReduction,
-                this::distribute, this::repack, this::place,
+                this::distribute,
+                this::repack,
+                this::place,
                 this::place,
                 this::place,
                 this::inline,
@@ -46,7 +55,9 @@ final class RandomSchedule {
                 this::bind,
                 this::bindAll,
                 this::store,
-                this::swizzle, this::endKernel, this::anything);
+                this::swizzle,
+                this::endKernel,
+                this::anything);
         seeds.stream()
                 .sorted(Comparator.comparingInt(seed -> Recipe.random(seed).nextInt(kinds.size())))
                 .forEach(seed -> {
@@ -60,7 +71,17 @@ final class RandomSchedule {
     }
 
     private void anything() {
-        pick(List.<Runnable>of(this::cache, this::transform, this::propagate, this::factor, this::place, this::inline, this::simplify, this::serve, this::repack)).run();
+        pick(List.<Runnable>of(
+                        this::cache,
+                        this::transform,
+                        this::propagate,
+                        this::factor,
+                        this::place,
+                        this::inline,
+                        this::simplify,
+                        this::serve,
+                        this::repack))
+                .run();
     }
 
     private void cache() {
@@ -191,34 +212,50 @@ final class RandomSchedule {
     }
 
     private void inline() {
-if (random.nextBoolean()) {
-schedule.inlineMost();
-} else {
-on(state -> !state.isInput(), (stage, state) -> schedule.inlineMost(Stream.concat(Stream.of(stage), consumers(state).stream()).toArray(Stage[]::new)));
-}
-}
+        if (random.nextBoolean()) {
+            schedule.inlineMost();
+        } else {
+            on(
+                    state -> !state.isInput(),
+                    (stage, state) -> schedule.inlineMost(Stream.concat(Stream.of(stage), consumers(state).stream())
+                            .toArray(Stage[]::new)));
+        }
+    }
 
-private void simplify() { schedule.simplify(); }
+    private void simplify() {
+        schedule.simplify();
+    }
 
-private void endKernel() { on(state -> !state.isInput(), (stage, _) -> schedule.endKernel(stage)); }
+    private void endKernel() {
+        on(state -> !state.isInput(), (stage, _) -> schedule.endKernel(stage));
+    }
 
-/** A copy or a recomputation, for one use. */
-private void serve() {
-on(state -> !consumers(state).isEmpty() && !state.marks().placed(), (stage, state) -> {
-Stage consumer = pick(consumers(state));
-Stage _ = switch (random.nextInt(state.isInput() ? 2 : 3)) {
-case 0 -> stage.cacheAfter(consumer);
-case 1 -> consumer.cacheOperand(random.nextInt(schedule.stages().get(consumer.name()).computation().reads().size()));
-default -> stage.recomputeFor(consumer);
-};
-});
-}
+    /** A copy or a recomputation, for one use. */
+    private void serve() {
+        on(state -> !consumers(state).isEmpty() && !state.marks().placed(), (stage, state) -> {
+            Stage consumer = pick(consumers(state));
+            Stage _ = switch (random.nextInt(state.isInput() ? 2 : 3)) {
+                case 0 -> stage.cacheAfter(consumer);
+                case 1 ->
+                    consumer.cacheOperand(random.nextInt(schedule.stages()
+                            .get(consumer.name())
+                            .computation()
+                            .reads()
+                            .size()));
+                default -> stage.recomputeFor(consumer);
+            };
+        });
+    }
 
-private void repack() { on(state -> state.isInput() && !consumers(state).isEmpty(), (stage, _) -> stage.rewriteLayout()); }
+    private void repack() {
+        on(state -> state.isInput() && !consumers(state).isEmpty(), (stage, _) -> stage.rewriteLayout());
+    }
 
-private List<Stage> consumers(StageState state) {
-return schedule.stages().liveConsumers(state.name()).stream().map(consumer -> schedule.stage(consumer.name())).toList();
-}
+    private List<Stage> consumers(StageState state) {
+        return schedule.stages().liveConsumers(state.name()).stream()
+                .map(consumer -> schedule.stage(consumer.name()))
+                .toList();
+    }
 
     private void bind() {
         on(state -> !state.loops().isEmpty(), (stage, state) -> {
@@ -256,8 +293,11 @@ return schedule.stages().liveConsumers(state.name()).stream().map(consumer -> sc
 
     private void on(Predicate<StageState> suits, BiConsumer<Stage, StageState> action) {
         Stages stages = schedule.stages();
-List<StageState> suitable = stages.all().stream().filter(state -> stages.isLive(state) && !stages.isScalar(state.name())).filter(suits).toList();
-if (!suitable.isEmpty()) {
+        List<StageState> suitable = stages.all().stream()
+                .filter(state -> stages.isLive(state) && !stages.isScalar(state.name()))
+                .filter(suits)
+                .toList();
+        if (!suitable.isEmpty()) {
             StageState state = pick(suitable);
             action.accept(schedule.stage(state.name()), state);
         }

@@ -53,6 +53,4 @@ class RandomScheduleTest {
         assertThat(parsed).isEqualTo(sample.schedule());
         assertThat(parsed.loopNests()).isEqualTo(sample.schedule().loopNests());
     }
-
-    
 }

@@ -31,33 +31,39 @@ final class Runs {
     static Schedule schedule(String text) {
         FusionFile file = FusionFile.parse(text, "test.fusion");
         return file.schedule(file.scheduleNames().getFirst());
-}
+    }
 
-static Fusion fusion(String text) { return FusionFile.parse(text, "test.fusion").fusion(); }
+    static Fusion fusion(String text) {
+        return FusionFile.parse(text, "test.fusion").fusion();
+    }
 
-/** Lowers the automatic schedule. */
-static Program lower(Fusion fusion, Target target, Signature signature) {
-return Program.lower(Schedule.auto(fusion, target, signature), target, signature);
-}
+    /** Lowers the automatic schedule. */
+    static Program lower(Fusion fusion, Target target, Signature signature) {
+        return Program.lower(Schedule.auto(fusion, target, signature), target, signature);
+    }
 
-static Program lower(Fusion fusion, Map<String, Long> sizes) { return lower(fusion, Target.SM_90, Signature.of(fusion, sizes)); }
+    static Program lower(Fusion fusion, Map<String, Long> sizes) {
+        return lower(fusion, Target.SM_90, Signature.of(fusion, sizes));
+    }
 
-static Program assertCorrect(Fusion fusion, Map<String, Long> sizes) {
-Program program = lower(fusion, sizes);
-assertCorrect(program, randomInputs(fusion, sizes));
-return program;
-}
+    static Program assertCorrect(Fusion fusion, Map<String, Long> sizes) {
+        Program program = lower(fusion, sizes);
+        assertCorrect(program, randomInputs(fusion, sizes));
+        return program;
+    }
 
-/** Checks the automatic schedules for the JVM and for a GPU, and gives the outputs of the second. */
-static List<Tensor> assertCorrect(Fusion fusion, List<Tensor> inputs) {
-Signature signature = Signature.of(fusion, inputs);
-assertCorrect(lower(fusion, Target.JVM, signature), inputs, 1);
-return assertCorrect(lower(fusion, Target.SM_90, signature), inputs);
-}
+    /** Checks the automatic schedules for the JVM and for a GPU, and gives the outputs of the second. */
+    static List<Tensor> assertCorrect(Fusion fusion, List<Tensor> inputs) {
+        Signature signature = Signature.of(fusion, inputs);
+        assertCorrect(lower(fusion, Target.JVM, signature), inputs, 1);
+        return assertCorrect(lower(fusion, Target.SM_90, signature), inputs);
+    }
 
-static List<Tensor> run(Simulator simulator, Fusion fusion, List<Tensor> inputs) {
-try (simulator) { return simulator.compile(fusion).run(inputs.toArray(Tensor[]::new)).outputs(); }
-}
+    static List<Tensor> run(Simulator simulator, Fusion fusion, List<Tensor> inputs) {
+        try (simulator) {
+            return simulator.compile(fusion).run(inputs.toArray(Tensor[]::new)).outputs();
+        }
+    }
 
     static Program lower(Schedule schedule, Map<String, Long> sizes) {
         return Program.lower(schedule, Target.SM_90, Signature.of(schedule.fusion(), sizes));

@@ -1,7 +1,5 @@
 package dev.heddle.tests;
 
-import dev.heddle.ir.Fusion;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +7,7 @@ import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Layout;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
@@ -56,8 +55,8 @@ class TiledTest {
         Tensor numbered = Tensor.of(IntStream.rangeClosed(1, a * b * h * w).toArray(), a, b, h, w);
         Fusion fusion = Runs.fusion("fusion f(x: i32[A, B, H, W]) { y = toLayout(x, tiled); return y }");
 
-        int[] stored = (int[])
-                Runs.assertCorrect(fusion, List.of(numbered)).getFirst().array();
+        int[] stored =
+                (int[]) Runs.assertCorrect(fusion, List.of(numbered)).getFirst().array();
 
         assertThat(stored)
                 .hasSize(length)

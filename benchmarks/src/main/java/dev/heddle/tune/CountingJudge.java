@@ -1,26 +1,35 @@
 package dev.heddle.tune;
 
+import dev.heddle.schedule.Schedule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.Schedule;
 
 /** Estimates GPU time from the checked simulator's counters. */
 final class CountingJudge implements Judge {
-private final Job job;
-private final Map<Schedule, Double> known = new HashMap<>();
+    private final Job job;
+    private final Map<Schedule, Double> known = new HashMap<>();
 
-CountingJudge(Job job) { this.job = job; }
+    CountingJudge(Job job) {
+        this.job = job;
+    }
 
-@Override
-public double micros(Schedule candidate) {
-return known.computeIfAbsent(candidate, _ -> job.runChecked(candidate, job.options().count()).counters().stream()
-.mapToDouble(kernel -> Estimate.micros(kernel, job.target())).sum());
-}
+    @Override
+    public double micros(Schedule candidate) {
+        return known.computeIfAbsent(
+                candidate,
+                _ -> job.runChecked(candidate, job.options().count()).counters().stream()
+                        .mapToDouble(kernel -> Estimate.micros(kernel, job.target()))
+                        .sum());
+    }
 
-@Override
-public List<Double> compare(List<Schedule> finalists) { return finalists.stream().map(this::micros).toList(); }
+    @Override
+    public List<Double> compare(List<Schedule> finalists) {
+        return finalists.stream().map(this::micros).toList();
+    }
 
-@Override
-public void check(Schedule winner) { double _ = micros(winner); }
+    @Override
+    public void check(Schedule winner) {
+        double _ = micros(winner);
+    }
 }

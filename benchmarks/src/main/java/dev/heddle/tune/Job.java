@@ -2,42 +2,58 @@ package dev.heddle.tune;
 
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.Result;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.reference.Reference;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
+import dev.heddle.sim.Simulator;
+import dev.heddle.sim.SimulatorOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.ir.reference.Reference;
-import dev.heddle.codegen.Result;
-import dev.heddle.schedule.Schedule;
-import dev.heddle.ir.Signature;
-import dev.heddle.sim.Simulator;
-import dev.heddle.sim.SimulatorOptions;
 import java.util.stream.Stream;
-import dev.heddle.schedule.Target;
-import dev.heddle.ir.Tensor;
 
 /** What is being tuned, and the answer that every candidate has to give. */
 record Job(Fusion fusion, Target target, Signature signature, List<Tensor> arguments, Reference reference) {
-static Job of(Fusion fusion, Target target, Map<String, Long> sizes, List<Tensor> arguments) {
-Signature signature = Signature.of(fusion, sizes, arguments);
-return new Job(fusion, target, signature, arguments, Reference.evaluate(fusion, signature.sizes(), arguments));
-}
+    static Job of(Fusion fusion, Target target, Map<String, Long> sizes, List<Tensor> arguments) {
+        Signature signature = Signature.of(fusion, sizes, arguments);
+        return new Job(fusion, target, signature, arguments, Reference.evaluate(fusion, signature.sizes(), arguments));
+    }
 
-SimulatorOptions options() { return SimulatorOptions.defaults().target(target).collectFindings(); }
+    SimulatorOptions options() {
+        return SimulatorOptions.defaults().target(target).collectFindings();
+    }
 
-Executable.Call bind(Simulator simulator, Schedule schedule) {
-return simulator.compile(schedule).bind(signature.sizes(), arguments, fusion.outputs().stream().map(signature::allocate).toList());
-}
+    Executable.Call bind(Simulator simulator, Schedule schedule) {
+        return simulator
+                .compile(schedule)
+                .bind(
+                        signature.sizes(),
+                        arguments,
+                        fusion.outputs().stream().map(signature::allocate).toList());
+    }
 
-Result runChecked(Schedule schedule, SimulatorOptions options) {
-try (Simulator simulator = Simulator.checked(options)) { return verified(bind(simulator, schedule).run()); }
-}
+    Result runChecked(Schedule schedule, SimulatorOptions options) {
+        try (Simulator simulator = Simulator.checked(options)) {
+            return verified(bind(simulator, schedule).run());
+        }
+    }
 
-/** Throws if the run went wrong. An index out of range is the fault of the arguments, and of no schedule. */
-Result verified(Result result) {
-Stream<Object> findings = result.findings().stream().filter(finding -> finding.kind() != Finding.Kind.CLAMPED_INDEX).map(Object.class::cast);
-Optional<Object> fault = Stream.concat(findings, reference.compare(result.outputs()).stream().filter(comparison -> !comparison.passed())).findFirst();
-if (fault.isPresent()) { throw new IllegalStateException(fault.get().toString()); }
-return result;
-}
+    /** Throws if the run went wrong. An index out of range is the fault of the arguments, and of no schedule. */
+    Result verified(Result result) {
+        Stream<Object> findings = result.findings().stream()
+                .filter(finding -> finding.kind() != Finding.Kind.CLAMPED_INDEX)
+                .map(Object.class::cast);
+        Optional<Object> fault = Stream.concat(
+                        findings,
+                        reference.compare(result.outputs()).stream().filter(comparison -> !comparison.passed()))
+                .findFirst();
+        if (fault.isPresent()) {
+            throw new IllegalStateException(fault.get().toString());
+        }
+        return result;
+    }
 }

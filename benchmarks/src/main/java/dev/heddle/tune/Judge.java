@@ -1,18 +1,18 @@
 package dev.heddle.tune;
 
-import java.util.List;
 import dev.heddle.schedule.Schedule;
+import java.util.List;
 
 /** Says how long candidates take. Each method throws if one is refused or wrong. */
 interface Judge extends AutoCloseable {
-double micros(Schedule candidate);
+    double micros(Schedule candidate);
 
-/** The times of some that were measured before, taken under the same conditions. */
-List<Double> compare(List<Schedule> finalists);
+    /** The times of some that were measured before, taken under the same conditions. */
+    List<Double> compare(List<Schedule> finalists);
 
-/** Makes sure that one which was measured has passed the checked simulator. */
-void check(Schedule winner);
+    /** Makes sure that one which was measured has passed the checked simulator. */
+    void check(Schedule winner);
 
-@Override
-default void close() {}
+    @Override
+    default void close() {}
 }

@@ -1,57 +1,70 @@
 package dev.heddle.tune;
 
-import dev.heddle.sim.CodePath;
+import dev.heddle.benchmarks.internal.Timing;
 import dev.heddle.codegen.Executable;
-import dev.heddle.sim.internal.fast.FastEngine;
-import java.util.List;
-import org.apache.commons.math3.stat.descriptive.rank.Median;
 import dev.heddle.codegen.Result;
 import dev.heddle.schedule.Schedule;
+import dev.heddle.sim.CodePath;
 import dev.heddle.sim.Simulator;
+import dev.heddle.sim.internal.fast.FastEngine;
+import java.util.List;
 import java.util.stream.Stream;
-import dev.heddle.benchmarks.internal.Timing;
+import org.apache.commons.math3.stat.descriptive.rank.Median;
 
 /** Times candidates on the fast simulator. */
 final class TimingJudge implements Judge {
-/** About as long as the JIT takes over one kernel's loops. */
-private static final double STEADY_MILLIS = 250;
+    /** About as long as the JIT takes over one kernel's loops. */
+    private static final double STEADY_MILLIS = 250;
 
-private static final int ROUNDS = 9;
-private static final double ROUND_MILLIS = 20;
+    private static final int ROUNDS = 9;
+    private static final double ROUND_MILLIS = 20;
 
-private final Job job;
-private final Simulator simulator;
+    private final Job job;
+    private final Simulator simulator;
 
-TimingJudge(Job job) {
-this.job = job;
-this.simulator = Simulator.fast(job.options().codePath(FastEngine.hasVectors() ? CodePath.VECTOR : CodePath.SCALAR));
-}
+    TimingJudge(Job job) {
+        this.job = job;
+        this.simulator =
+                Simulator.fast(job.options().codePath(FastEngine.hasVectors() ? CodePath.VECTOR : CodePath.SCALAR));
+    }
 
-@Override
-public double micros(Schedule candidate) {
-Timing best = Timing.warmUp(job.bind(simulator, candidate), STEADY_MILLIS);
-job.verified(best.result());
-return 1000 * best.millis();
-}
+    @Override
+    public double micros(Schedule candidate) {
+        Timing best = Timing.warmUp(job.bind(simulator, candidate), STEADY_MILLIS);
+        job.verified(best.result());
+        return 1000 * best.millis();
+    }
 
-/** They take turns, so that a noisy moment hits them all. */
-@Override
-public List<Double> compare(List<Schedule> finalists) {
-List<Executable.Call> calls = finalists.stream().map(schedule -> job.bind(simulator, schedule)).toList();
-double slowest = calls.stream().mapToDouble(call -> Timing.warmUp(call, STEADY_MILLIS).millis()).max().orElseThrow();
-int repeat = Math.clamp(Math.round(ROUND_MILLIS / slowest), 1, 1000);
-double[][] millis = new double[calls.size()][ROUNDS];
-for (int round = 0; round < ROUNDS; round++) {
-for (int finalist = 0; finalist < calls.size(); finalist++) {
-millis[finalist][round] = Timing.median(calls.get(finalist), repeat).millis();
-}
-}
-return Stream.of(millis).map(rounds -> 1000 * new Median().evaluate(rounds)).toList();
-}
+    /** They take turns, so that a noisy moment hits them all. */
+    @Override
+    public List<Double> compare(List<Schedule> finalists) {
+        List<Executable.Call> calls = finalists.stream()
+                .map(schedule -> job.bind(simulator, schedule))
+                .toList();
+        double slowest = calls.stream()
+                .mapToDouble(call -> Timing.warmUp(call, STEADY_MILLIS).millis())
+                .max()
+                .orElseThrow();
+        int repeat = Math.clamp(Math.round(ROUND_MILLIS / slowest), 1, 1000);
+        double[][] millis = new double[calls.size()][ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            for (int finalist = 0; finalist < calls.size(); finalist++) {
+                millis[finalist][round] =
+                        Timing.median(calls.get(finalist), repeat).millis();
+            }
+        }
+        return Stream.of(millis)
+                .map(rounds -> 1000 * new Median().evaluate(rounds))
+                .toList();
+    }
 
-@Override
-public void check(Schedule winner) { Result _ = job.runChecked(winner, job.options()); }
+    @Override
+    public void check(Schedule winner) {
+        Result _ = job.runChecked(winner, job.options());
+    }
 
-@Override
-public void close() { simulator.close(); }
+    @Override
+    public void close() {
+        simulator.close();
+    }
 }

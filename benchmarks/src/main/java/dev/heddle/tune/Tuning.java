@@ -1,7 +1,7 @@
 package dev.heddle.tune;
 
-import java.util.List;
 import dev.heddle.schedule.Schedule;
+import java.util.List;
 
 /**
  * What a search found. The times are measured or estimated, as the {@link Tuner} was asked.

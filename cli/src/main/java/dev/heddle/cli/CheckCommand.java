@@ -1,12 +1,11 @@
 package dev.heddle.cli;
 
-import dev.heddle.schedule.Schedule;
-
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -125,7 +124,7 @@ final class CheckCommand implements Callable<Integer> {
                         && !source.parameterNames(schedule).contains(name));
         known.addAll(own.keySet());
         Request request = Request.of(source, schedule, own, common, Target.SM_90);
-request.written().ifPresent(Schedule::check);
+        request.written().ifPresent(Schedule::check);
         if (!settings.isEmpty() || request.given().values().stream().anyMatch(tensor -> tensor.shape().length > 0)) {
             Program _ = request.lower(request.signature());
         }

@@ -1,10 +1,9 @@
 package dev.heddle.cli;
 
-import dev.heddle.schedule.Schedule;
-
 import dev.heddle.codegen.Program;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Schedule;
 import dev.heddle.sim.Simulator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,12 +37,17 @@ final class EmitCommand extends FusionCommand {
     }
 
     private Schedule schedule(Request request) {
-return request.written().orElseGet(() -> request.schedule(signature(request)));
-}
+        return request.written().orElseGet(() -> request.schedule(signature(request)));
+    }
 
-private Program lower(Request request) { return request.lower(signature(request)); }
+    private Program lower(Request request) {
+        return request.lower(signature(request));
+    }
 
-private Signature signature(Request request) {
-return Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> { err().println("note: assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size"); return ASSUMED_SIZE; });
-}
+    private Signature signature(Request request) {
+        return Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> {
+            err().println("note: assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size");
+            return ASSUMED_SIZE;
+        });
+    }
 }

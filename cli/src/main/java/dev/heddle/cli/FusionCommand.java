@@ -1,15 +1,14 @@
 package dev.heddle.cli;
 
-import java.util.Objects;
-import dev.heddle.schedule.Target;
-
 import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
+import dev.heddle.schedule.Target;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
@@ -32,11 +31,15 @@ abstract class FusionCommand implements Callable<Integer> {
     /** Does the command's work, and gives its exit status. */
     abstract int execute(Request request);
 
-    Target usualTarget() { return Target.SM_90; }
+    Target usualTarget() {
+        return Target.SM_90;
+    }
 
-String usualSchedule(FusionFile source) { return source.scheduleNames().stream().findFirst().orElse(Request.AUTO); }
+    String usualSchedule(FusionFile source) {
+        return source.scheduleNames().stream().findFirst().orElse(Request.AUTO);
+    }
 
-@Override
+    @Override
     public final Integer call() {
         SourceText shown = new SourceText(List.of());
         Optional<Location> fallback = Optional.empty();
@@ -46,7 +49,7 @@ String usualSchedule(FusionFile source) { return source.scheduleNames().stream()
             FusionFile source = FusionFile.parse(text, file.toString());
             fallback = Optional.of(source.location());
             String schedule = Objects.requireNonNullElse(common.schedule, usualSchedule(source));
-return execute(Request.of(source, schedule, Request.settings(common), common, usualTarget()));
+            return execute(Request.of(source, schedule, Request.settings(common), common, usualTarget()));
         } catch (HeddleException refusal) {
             shown.print(SourceText.inText(refusal, fallback), err());
         } catch (OutOfMemoryError _) {

@@ -1,7 +1,6 @@
 package dev.heddle.cli;
 
 import dev.heddle.schedule.Target;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +15,15 @@ final class FusionOptions {
     @Nullable
     String schedule;
 
-    @Option(names = "--target", paramLabel = "NAME", description = "sm_80, sm_90 or jvm: the limits, and what the automatic schedule is for. Default: jvm to run or tune, else sm_90.")
-@Nullable Target target;
+    @Option(
+            names = "--target",
+            paramLabel = "NAME",
+            description =
+                    "sm_80, sm_90 or jvm: the limits, and what the automatic schedule is for. Default: jvm to run or tune, else sm_90.")
+    @Nullable
+    Target target;
 
-@Option(names = "--set", paramLabel = "NAME=INT", description = "Binds an extent symbol or a schedule parameter.")
+    @Option(names = "--set", paramLabel = "NAME=INT", description = "Binds an extent symbol or a schedule parameter.")
     List<String> settings = new ArrayList<>();
 
     @Option(

@@ -19,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "  heddle run examples/row-sum-neg.fusion --verify",
             "  heddle run examples/row-sum-neg.fusion --backend checked --set gdimx=32",
             "  heddle emit examples/softmax.fusion",
-"  heddle tune examples/softmax.fusion --seconds 20",
+            "  heddle tune examples/softmax.fusion --seconds 20",
             "%nExit status: 0 success; 1 a finding, a mismatch or an unmet expectation; 2 the input was refused."
         })
 public final class Main {

@@ -1,7 +1,6 @@
 package dev.heddle.cli;
 
 import java.io.PrintWriter;
-
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -9,30 +8,40 @@ import me.tongfei.progressbar.ProgressBarStyle;
 
 /** A progress bar on standard error. Where that is no terminal, each change gets a line of its own. */
 final class Progress implements AutoCloseable {
-private static final int STEPS = 100;
-private static final int WIDTH = 78;
+    private static final int STEPS = 100;
+    private static final int WIDTH = 78;
 
-private final PrintWriter err;
-private final boolean terminal = System.console() != null;
-private final ProgressBar bar;
+    private final PrintWriter err;
+    private final boolean terminal = System.console() != null;
+    private final ProgressBar bar;
 
-Progress(String task, PrintWriter err) {
-this.err = err;
-this.bar = new ProgressBarBuilder().setTaskName(task).setInitialMax(STEPS).setStyle(ProgressBarStyle.ASCII)
-.setConsumer(new DelegatingProgressBarConsumer(line -> {
-err.print(terminal ? "\r" + line : line + "\n");
-err.flush();
-}, WIDTH)).build();
-}
+    Progress(String task, PrintWriter err) {
+        this.err = err;
+        this.bar = new ProgressBarBuilder()
+                .setTaskName(task)
+                .setInitialMax(STEPS)
+                .setStyle(ProgressBarStyle.ASCII)
+                .setConsumer(new DelegatingProgressBarConsumer(
+                        line -> {
+                            err.print(terminal ? "\r" + line : line + "\n");
+                            err.flush();
+                        },
+                        WIDTH))
+                .build();
+    }
 
-/** Shows that this share of the work is done. */
-void advanceTo(double share) { bar.stepTo(Math.round(STEPS * share)); }
+    /** Shows that this share of the work is done. */
+    void advanceTo(double share) {
+        bar.stepTo(Math.round(STEPS * share));
+    }
 
-void note(String message) { err.println((terminal ? "\r" + " ".repeat(WIDTH) + "\r" : "") + SourceText.harmless(message)); }
+    void note(String message) {
+        err.println((terminal ? "\r" + " ".repeat(WIDTH) + "\r" : "") + SourceText.harmless(message));
+    }
 
-@Override
-public void close() {
-bar.close();
-err.print(terminal ? "\n" : "");
-}
+    @Override
+    public void close() {
+        bar.close();
+        err.print(terminal ? "\n" : "");
+    }
 }

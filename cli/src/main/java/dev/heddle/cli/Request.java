@@ -1,10 +1,6 @@
 package dev.heddle.cli;
 
-import java.util.Objects;
 import dev.heddle.codegen.Program;
-import java.util.stream.Stream;
-import dev.heddle.schedule.Target;
-
 import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Literals;
 import dev.heddle.formats.Npy;
@@ -17,12 +13,15 @@ import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /**
  * The schedule, sizes and inputs that a command line asks for.
@@ -30,50 +29,69 @@ import java.util.SplittableRandom;
  * @param written the file's schedule, unless the automatic one is wanted
  * @param given the inputs that it names, already read
  */
-record Request(Fusion fusion, Optional<Schedule> written, Target target, Map<String, Long> sizes, Map<String, Tensor> given, long seed) {
-static final String AUTO = "auto";
+record Request(
+        Fusion fusion,
+        Optional<Schedule> written,
+        Target target,
+        Map<String, Long> sizes,
+        Map<String, Tensor> given,
+        long seed) {
+    static final String AUTO = "auto";
 
-static Request of(FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options, Target usual) {
-Fusion fusion = source.fusion();
-Map<String, Long> sizes = new LinkedHashMap<>();
-Map<String, Long> parameters = new LinkedHashMap<>();
-settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
-Optional<Schedule> written = written(source, scheduleName, parameters);
-Map<String, Tensor> given = new LinkedHashMap<>();
-pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
-return new Request(fusion, written, Objects.requireNonNullElse(options.target, usual), sizes, given, options.seed);
-}
+    static Request of(
+            FusionFile source, String scheduleName, Map<String, Long> settings, FusionOptions options, Target usual) {
+        Fusion fusion = source.fusion();
+        Map<String, Long> sizes = new LinkedHashMap<>();
+        Map<String, Long> parameters = new LinkedHashMap<>();
+        settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
+        Optional<Schedule> written = written(source, scheduleName, parameters);
+        Map<String, Tensor> given = new LinkedHashMap<>();
+        pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+        return new Request(
+                fusion, written, Objects.requireNonNullElse(options.target, usual), sizes, given, options.seed);
+    }
 
-private static Optional<Schedule> written(FusionFile source, String name, Map<String, Long> parameters) {
-if (source.scheduleNames().contains(name)) {
-return Optional.of(source.schedule(name, parameters));
-}
-if (!name.equals(AUTO)) {
-throw Code.NAME.error("there is no schedule `%s`; use one of %s", name, Stream.concat(source.scheduleNames().stream(), Stream.of(AUTO)).distinct().toList()).at(source.location());
-}
-if (!parameters.isEmpty()) {
-throw Code.NAME.error("--set gives %s, but the automatic schedule has no parameters, and the fusion's extents are %s", parameters.keySet(), source.fusion().symbols()).at(source.location());
-}
-return Optional.empty();
-}
+    private static Optional<Schedule> written(FusionFile source, String name, Map<String, Long> parameters) {
+        if (source.scheduleNames().contains(name)) {
+            return Optional.of(source.schedule(name, parameters));
+        }
+        if (!name.equals(AUTO)) {
+            throw Code.NAME
+                    .error(
+                            "there is no schedule `%s`; use one of %s",
+                            name,
+                            Stream.concat(source.scheduleNames().stream(), Stream.of(AUTO))
+                                    .distinct()
+                                    .toList())
+                    .at(source.location());
+        }
+        if (!parameters.isEmpty()) {
+            throw Code.NAME
+                    .error(
+                            "--set gives %s, but the automatic schedule has no parameters, and the fusion's extents are %s",
+                            parameters.keySet(), source.fusion().symbols())
+                    .at(source.location());
+        }
+        return Optional.empty();
+    }
 
-static Map<String, Long> settings(FusionOptions options) {
+    static Map<String, Long> settings(FusionOptions options) {
         Map<String, Long> settings = new LinkedHashMap<>();
         pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
         return settings;
     }
 
     Schedule schedule(Signature signature) {
-return written.orElseGet(() -> Schedule.auto(fusion, target, signature));
-}
+        return written.orElseGet(() -> Schedule.auto(fusion, target, signature));
+    }
 
-Program lower(Signature signature) {
-return Program.lower(schedule(signature), target, signature);
-}
+    Program lower(Signature signature) {
+        return Program.lower(schedule(signature), target, signature);
+    }
 
-List<Tensor> arguments(Signature signature) {
-return fusion.inputs().stream().map(input -> argument(input, signature)).toList();
-}
+    List<Tensor> arguments(Signature signature) {
+        return fusion.inputs().stream().map(input -> argument(input, signature)).toList();
+    }
 
     Signature signature() {
         return Signature.of(fusion, sizes, given);

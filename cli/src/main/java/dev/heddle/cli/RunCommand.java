@@ -1,9 +1,6 @@
 package dev.heddle.cli;
 
 import dev.heddle.benchmarks.internal.Timing;
-
-import dev.heddle.schedule.Target;
-
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
@@ -15,6 +12,7 @@ import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.reference.Comparison;
 import dev.heddle.ir.reference.Reference;
+import dev.heddle.schedule.Target;
 import dev.heddle.sim.BlockOrder;
 import dev.heddle.sim.CodePath;
 import dev.heddle.sim.Simulator;
@@ -30,16 +28,17 @@ import picocli.CommandLine.Option;
 @Command(name = "run", description = "Runs a fusion and prints a summary of its outputs.", sortOptions = false)
 final class RunCommand extends FusionCommand {
     /** Long enough for the fast simulator to move to its vector code, and for the JIT to compile that. */
-private static final double STEADY_MILLIS = 1000;
+    private static final double STEADY_MILLIS = 1000;
 
-enum Choice {
+    enum Choice {
         FAST,
         CHECKED,
         REFERENCE
     }
 
     @Option(names = "--backend", paramLabel = "NAME", description = "fast (default), checked or reference.")
-    @Nullable Choice chosen;
+    @Nullable
+    Choice chosen;
 
     @Option(names = "--output", paramLabel = "DIR", description = "Writes DIR/NAME.npy for each output.")
     @Nullable
@@ -70,28 +69,39 @@ enum Choice {
     @Nullable
     Integer repeat;
 
-    @Option(names = "--counters", description = "Counts what a GPU would do, in the checked simulator. The target is then sm_90 by default.")
-boolean counters;
+    @Option(
+            names = "--counters",
+            description = "Counts what a GPU would do, in the checked simulator. The target is then sm_90 by default.")
+    boolean counters;
 
-@Option(names = "--json", description = "Prints one JSON object.")
+    @Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-    @Override Target usualTarget() { return counters ? Target.SM_90 : Target.JVM; }
+    @Override
+    Target usualTarget() {
+        return counters ? Target.SM_90 : Target.JVM;
+    }
 
-private Choice backend() { return chosen != null ? chosen : counters ? Choice.CHECKED : Choice.FAST; }
+    private Choice backend() {
+        return chosen != null ? chosen : counters ? Choice.CHECKED : Choice.FAST;
+    }
 
-@Override int execute(Request request) {
+    @Override
+    int execute(Request request) {
         if (repeat != null && repeat < 1) {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }
-        if (counters && backend() != Choice.CHECKED) { throw Diagnostic.Code.INPUT.error("only the checked backend counts; leave out --backend or --counters"); }
-SimulatorOptions options = SimulatorOptions.defaults().target(request.target())
+        if (counters && backend() != Choice.CHECKED) {
+            throw Diagnostic.Code.INPUT.error("only the checked backend counts; leave out --backend or --counters");
+        }
+        SimulatorOptions options = SimulatorOptions.defaults()
+                .target(request.target())
                 .blockOrder(blockOrder, request.seed())
                 .codePath(codePath)
                 .collectFindings();
         options = threads == null ? options : options.threads(threads);
         options = counters ? options.count() : options;
-RunReport report;
+        RunReport report;
         // The reference backend lowers the schedule too, since a bad one is refused on every backend.
         try (Simulator simulator = backend() == Choice.FAST ? Simulator.fast(options) : Simulator.checked(options)) {
             report = run(request, simulator);
@@ -115,16 +125,20 @@ RunReport report;
         double compileMillis = Timing.millisSince(start);
 
         List<Tensor> arguments = request.arguments(signature);
-Executable.Call call = backend() == Choice.REFERENCE
+        Executable.Call call = backend() == Choice.REFERENCE
                 ? () -> new Result(
                         fusion,
-                        Reference.evaluate(fusion, signature.sizes(), arguments).outputs(), List.of(), List.of())
+                        Reference.evaluate(fusion, signature.sizes(), arguments).outputs(),
+                        List.of(),
+                        List.of())
                 : executable.bind(
                         signature.sizes(),
                         arguments,
                         fusion.outputs().stream().map(signature::allocate).toList());
-        if (repeat != null) { Timing _ = Timing.warmUp(call, STEADY_MILLIS); }
-Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
+        if (repeat != null) {
+            Timing _ = Timing.warmUp(call, STEADY_MILLIS);
+        }
+        Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
         Optional<List<Comparison>> comparisons = verify
                 ? Optional.of(Reference.evaluate(fusion, signature.sizes(), arguments)
                         .compare(timing.result().outputs()))

@@ -47,7 +47,7 @@ record RunReport(
         lines.add(String.format(
                 Locale.ROOT, "%s backend: compiled in %.0f ms, ran in %.3f ms", backend, compileMillis, runMillis));
         result.counters().forEach(kernel -> lines.addAll(CounterReport.lines(kernel)));
-fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
+        fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
         result.findings().forEach(finding -> lines.add("finding: " + finding));
         comparisons.orElse(List.of()).forEach(comparison -> lines.add("verify " + comparison));
         return String.join("\n", lines) + "\n";
@@ -84,8 +84,10 @@ fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(resu
                 json.writeEndObject();
             }
             json.writeEndArray();
-            if (!result.counters().isEmpty()) { CounterReport.write(json, result.counters()); }
-if (comparisons.isPresent()) {
+            if (!result.counters().isEmpty()) {
+                CounterReport.write(json, result.counters());
+            }
+            if (comparisons.isPresent()) {
                 writeVerdicts(json, comparisons.get());
             }
             json.writeEndObject();

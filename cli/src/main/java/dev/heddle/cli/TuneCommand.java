@@ -12,54 +12,89 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "tune", description = "Searches for a better schedule than the automatic one, and prints it. Ctrl-C gives the best so far.", sortOptions = false)
+@Command(
+        name = "tune",
+        description =
+                "Searches for a better schedule than the automatic one, and prints it. Ctrl-C gives the best so far.",
+        sortOptions = false)
 final class TuneCommand extends FusionCommand {
-enum Choice { FAST, CHECKED }
+    enum Choice {
+        FAST,
+        CHECKED
+    }
 
-@Option(names = "--backend", paramLabel = "NAME", description = "fast times the candidates, and checked estimates GPU time from its counters. Default: checked for a GPU target.")
-@Nullable Choice backend;
+    @Option(
+            names = "--backend",
+            paramLabel = "NAME",
+            description =
+                    "fast times the candidates, and checked estimates GPU time from its counters. Default: checked for a GPU target.")
+    @Nullable
+    Choice backend;
 
-@Option(names = "--trials", paramLabel = "N", description = "The most candidates to try. Default: 32, unless --seconds is given.")
-@Nullable Integer trials;
+    @Option(
+            names = "--trials",
+            paramLabel = "N",
+            description = "The most candidates to try. Default: 32, unless --seconds is given.")
+    @Nullable
+    Integer trials;
 
-@Option(names = "--seconds", paramLabel = "S", description = "Starts no candidate after this long.")
-@Nullable Double seconds;
+    @Option(names = "--seconds", paramLabel = "S", description = "Starts no candidate after this long.")
+    @Nullable
+    Double seconds;
 
-@Override Target usualTarget() { return backend == Choice.CHECKED ? Target.SM_90 : Target.JVM; }
+    @Override
+    Target usualTarget() {
+        return backend == Choice.CHECKED ? Target.SM_90 : Target.JVM;
+    }
 
-@Override String usualSchedule(FusionFile source) { return Request.AUTO; }
+    @Override
+    String usualSchedule(FusionFile source) {
+        return Request.AUTO;
+    }
 
-@Override int execute(Request request) {
-if (common.schedule != null && !common.schedule.equals(Request.AUTO)) {
-throw Diagnostic.Code.INPUT.error("tune starts from the automatic schedule, not from `%s`; leave out --schedule", common.schedule);
-}
-Signature signature = request.signature();
-Tuner tuner = tuner(request);
-try (Interruption _ = new Interruption(() -> err().println("interrupted: checking the best so far"))) {
-Tuning tuning;
-try (Progress progress = new Progress("tuning", err())) {
-tuning = tuner.onTrial((trial, done) -> {
-trial.failure().ifPresent(failure -> progress.note("skipped " + trial.choices() + ": " + failure));
-progress.advanceTo(done);
-}).tune(request.fusion(), signature.sizes(), request.arguments(signature));
-}
-out().printf(Locale.ROOT, "# Tuned for %s at %s in %d trials: %.1f us, and auto %.1f us, %s.%n", request.target(), signature, tuning.trials().size(), tuning.micros(), tuning.automaticMicros(),
-estimates(request) ? "estimated from counters" : "on the fast simulator");
-out().print(tuning.schedule());
-out().flush();
-}
-return 0;
-}
+    @Override
+    int execute(Request request) {
+        if (common.schedule != null && !common.schedule.equals(Request.AUTO)) {
+            throw Diagnostic.Code.INPUT.error(
+                    "tune starts from the automatic schedule, not from `%s`; leave out --schedule", common.schedule);
+        }
+        Signature signature = request.signature();
+        Tuner tuner = tuner(request);
+        try (Interruption _ = new Interruption(() -> err().println("interrupted: checking the best so far"))) {
+            Tuning tuning;
+            try (Progress progress = new Progress("tuning", err())) {
+                tuning = tuner.onTrial((trial, done) -> {
+                            trial.failure()
+                                    .ifPresent(failure -> progress.note("skipped " + trial.choices() + ": " + failure));
+                            progress.advanceTo(done);
+                        })
+                        .tune(request.fusion(), signature.sizes(), request.arguments(signature));
+            }
+            out().printf(
+                            Locale.ROOT,
+                            "# Tuned for %s at %s in %d trials: %.1f us, and auto %.1f us, %s.%n",
+                            request.target(),
+                            signature,
+                            tuning.trials().size(),
+                            tuning.micros(),
+                            tuning.automaticMicros(),
+                            estimates(request) ? "estimated from counters" : "on the fast simulator");
+            out().print(tuning.schedule());
+            out().flush();
+        }
+        return 0;
+    }
 
-private boolean estimates(Request request) {
-return backend == null ? request.target() != Target.JVM : backend == Choice.CHECKED;
-}
+    private boolean estimates(Request request) {
+        return backend == null ? request.target() != Target.JVM : backend == Choice.CHECKED;
+    }
 
-private Tuner tuner(Request request) {
-Tuner tuner = (estimates(request) ? Tuner.byCounters(request.target()) : Tuner.byTime(request.target())).seed(request.seed());
-if (seconds != null) {
-tuner = tuner.time(Duration.ofMillis((long) (seconds * 1000))).trials(Integer.MAX_VALUE);
-}
-return trials == null ? tuner : tuner.trials(trials);
-}
+    private Tuner tuner(Request request) {
+        Tuner tuner = (estimates(request) ? Tuner.byCounters(request.target()) : Tuner.byTime(request.target()))
+                .seed(request.seed());
+        if (seconds != null) {
+            tuner = tuner.time(Duration.ofMillis((long) (seconds * 1000))).trials(Integer.MAX_VALUE);
+        }
+        return trials == null ? tuner : tuner.trials(trials);
+    }
 }

@@ -1,7 +1,6 @@
 package dev.heddle.codegen;
 
 import dev.heddle.ir.Fusion;
-
 import dev.heddle.schedule.Schedule;
 
 /** Something that runs kernels. Its threads and caches are its own, and closing it releases them. */
@@ -10,8 +9,8 @@ public interface Backend extends AutoCloseable {
     Executable compile(Schedule schedule);
 
     /** Runs a fusion under the automatic schedule for this backend, which is made anew for each signature. */
-Executable compile(Fusion fusion);
+    Executable compile(Fusion fusion);
 
-@Override
+    @Override
     void close();
 }

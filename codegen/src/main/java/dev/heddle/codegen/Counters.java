@@ -12,6 +12,14 @@ package dev.heddle.codegen;
  * @param barriers one for each block
  * @param operations arithmetic, conversions and shuffles, one for each thread. Index arithmetic is left out
  */
-public record Counters(long bytes, long sectors, long accesses, long bankConflicts, long branches, long divergentBranches, long barriers, long operations) {
-public static final int SECTOR_BYTES = 32;
+public record Counters(
+        long bytes,
+        long sectors,
+        long accesses,
+        long bankConflicts,
+        long branches,
+        long divergentBranches,
+        long barriers,
+        long operations) {
+    public static final int SECTOR_BYTES = 32;
 }

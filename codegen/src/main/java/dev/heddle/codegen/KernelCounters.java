@@ -10,4 +10,9 @@ import java.util.SortedMap;
  * @param byLine for each statement that counted anything, by its line in {@link Program#cuda()}
  * @param byBuffer the memory accesses alone, by the buffer's name
  */
-public record KernelCounters(Launch launch, double occupancy, Counters total, SortedMap<Integer, Counters> byLine, Map<String, Counters> byBuffer) {}
+public record KernelCounters(
+        Launch launch,
+        double occupancy,
+        Counters total,
+        SortedMap<Integer, Counters> byLine,
+        Map<String, Counters> byBuffer) {}

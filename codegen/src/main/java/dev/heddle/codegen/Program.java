@@ -1,7 +1,5 @@
 package dev.heddle.codegen;
 
-import dev.heddle.ir.HeddleException;
-
 import dev.heddle.codegen.internal.cuda.CudaEmitter;
 import dev.heddle.codegen.internal.cuda.CudaSignature;
 import dev.heddle.codegen.internal.cuda.CudaSource;
@@ -11,6 +9,7 @@ import dev.heddle.codegen.internal.lower.KernelBuilder;
 import dev.heddle.codegen.internal.passes.Passes;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.schedule.ParallelType;
@@ -51,19 +50,19 @@ public final class Program {
     }
 
     /** Lowers a schedule, or throws {@link HeddleException} if it does not fit the target at these sizes. */
-    public static Program lower(Schedule given, Target target, Signature signature) { Fusion fusion = given.fusion();
+    public static Program lower(Schedule given, Target target, Signature signature) {
+        Fusion fusion = given.fusion();
         Signature checked = signature.checkedFor(fusion);
         try {
             Schedule schedule = Planner.applicable(given, target, checked);
-List<KernelPlan> plans = Planner.plan(schedule, target, checked);
+            List<KernelPlan> plans = Planner.plan(schedule, target, checked);
             GlobalBuffers buffers = new GlobalBuffers(schedule, checked, plans);
             List<Kernel> kernels = new ArrayList<>();
             for (KernelPlan plan : plans) {
                 KernelBuilder builder = new KernelBuilder(plan, checked, buffers);
                 kernels.add(Passes.collective(builder.build(fusion.name() + "_" + kernels.size())));
             }
-            return new Program(
-                    fusion, given.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
+            return new Program(fusion, given.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
         } catch (ArithmeticException _) {
             throw Diagnostic.Code.LIMIT.error(
                     "with the sizes %s, an index of `%s` does not fit 64 bits; use smaller sizes or factors",

@@ -12,11 +12,11 @@ public final class Result {
     private final Fusion fusion;
     private final List<Tensor> outputs;
     private final List<Finding> findings;
-private final List<KernelCounters> counters;
+    private final List<KernelCounters> counters;
 
     @Internal
     public Result(Fusion fusion, List<Tensor> outputs, List<Finding> findings, List<KernelCounters> counters) {
-this.counters = List.copyOf(counters);
+        this.counters = List.copyOf(counters);
         this.fusion = fusion;
         this.outputs = List.copyOf(outputs);
         this.findings = List.copyOf(findings);
@@ -44,6 +44,8 @@ this.counters = List.copyOf(counters);
         return findings;
     }
 
-/** One for each launch, if a checked backend was asked to count. Otherwise empty. */
-public List<KernelCounters> counters() { return counters; }
+    /** One for each launch, if a checked backend was asked to count. Otherwise empty. */
+    public List<KernelCounters> counters() {
+        return counters;
+    }
 }

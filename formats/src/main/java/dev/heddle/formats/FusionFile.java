@@ -99,16 +99,24 @@ public final class FusionFile {
 
     /** A new schedule with these values for some of its parameters. */
     public Schedule schedule(String name, Map<String, Long> parameters) {
-Syntax.ScheduleBlock block = schedules.get(name);
-if (block == null) {
-throw Code.NAME.error("there is no schedule `%s`; the file has %s, and Schedule.auto makes the automatic one", name, schedules.keySet()).at(location);
-}
-Schedule schedule = ScheduleReader.read(fusion, block, parameters);
-for (String parameter : parameters.keySet()) {
-if (!schedule.parameters().containsKey(parameter)) {
-throw Code.NAME.error("`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s", parameter, name, schedule.parameters().keySet(), fusion.symbols()).at(block.name().location());
-}
-}
-return schedule;
-}
+        Syntax.ScheduleBlock block = schedules.get(name);
+        if (block == null) {
+            throw Code.NAME
+                    .error(
+                            "there is no schedule `%s`; the file has %s, and Schedule.auto makes the automatic one",
+                            name, schedules.keySet())
+                    .at(location);
+        }
+        Schedule schedule = ScheduleReader.read(fusion, block, parameters);
+        for (String parameter : parameters.keySet()) {
+            if (!schedule.parameters().containsKey(parameter)) {
+                throw Code.NAME
+                        .error(
+                                "`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s",
+                                parameter, name, schedule.parameters().keySet(), fusion.symbols())
+                        .at(block.name().location());
+            }
+        }
+        return schedule;
+    }
 }

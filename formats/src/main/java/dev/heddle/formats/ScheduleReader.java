@@ -1,8 +1,5 @@
 package dev.heddle.formats;
 
-import java.util.Set;
-import java.util.TreeSet;
-
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
@@ -17,6 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,7 +31,13 @@ final class ScheduleReader {
             "axis",
             "parallelize",
             "cacheAfter",
-            "cacheBefore", "cacheOperand", "recomputeFor", "rewriteLayout", "simplify", "endKernel", "storeIn",
+            "cacheBefore",
+            "cacheOperand",
+            "recomputeFor",
+            "rewriteLayout",
+            "simplify",
+            "endKernel",
+            "storeIn",
             "propagate",
             "parallelizeAllLike",
             "inlineMost",
@@ -40,11 +45,22 @@ final class ScheduleReader {
             "swizzle");
 
     /** The primitives that make a new tensor, with what its name ends in if the statement gives none. */
-    private static final Map<String, String> MAKERS =
-            Map.of("rFactor", "_partial", "cacheAfter", "_after", "cacheBefore", "_before", "cacheOperand", "_operand", "recomputeFor", "_again", "rewriteLayout", "_packed");
+    private static final Map<String, String> MAKERS = Map.of(
+            "rFactor",
+            "_partial",
+            "cacheAfter",
+            "_after",
+            "cacheBefore",
+            "_before",
+            "cacheOperand",
+            "_operand",
+            "recomputeFor",
+            "_again",
+            "rewriteLayout",
+            "_packed");
 
-/** The primitives that are not called on a tensor. */
-private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simplify");
+    /** The primitives that are not called on a tensor. */
+    private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simplify");
 
     private final Schedule schedule;
     private final Integers integers = new Integers(new HashMap<>());
@@ -74,7 +90,8 @@ private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simpl
             made = carryOut(
                     chain,
                     line.targets().stream().map(target -> target.name().text()).findFirst());
-        } else if (line.value() instanceof Expr.Call call && FREE.contains(call.function())) { schedule.apply(freeStep(call), call.location());
+        } else if (line.value() instanceof Expr.Call call && FREE.contains(call.function())) {
+            schedule.apply(freeStep(call), call.location());
         } else {
             throw (line.value() instanceof Expr.Call call && !PRIMITIVES.contains(call.function())
                             ? Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
@@ -83,7 +100,9 @@ private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simpl
         }
         if (line.targets().size() > made) {
             throw Code.NAME
-                    .error("only %s make a new tensor to name, and each makes one", String.join(", ", new TreeSet<>(MAKERS.keySet())))
+                    .error(
+                            "only %s make a new tensor to name, and each makes one",
+                            String.join(", ", new TreeSet<>(MAKERS.keySet())))
                     .at(line.targets().getLast().name().location());
         }
     }
@@ -113,27 +132,33 @@ private static final Set<String> FREE = Set.of("inlineMost", "endKernel", "simpl
     }
 
     private Step freeStep(Expr.Call call) {
-if (call.function().equals("endKernel") && call.arguments().isEmpty()) {
-throw Code.NAME.error("endKernel needs the tensors that the kernel ends with, as in endKernel(y)").at(call.location());
-}
-return switch (call.function()) {
-case "inlineMost" -> new Step.InlineMost(stages(call));
-case "endKernel" -> new Step.EndKernel(stages(call));
-default -> withoutArguments(call, new Step.Simplify());
-};
-}
+        if (call.function().equals("endKernel") && call.arguments().isEmpty()) {
+            throw Code.NAME
+                    .error("endKernel needs the tensors that the kernel ends with, as in endKernel(y)")
+                    .at(call.location());
+        }
+        return switch (call.function()) {
+            case "inlineMost" -> new Step.InlineMost(stages(call));
+            case "endKernel" -> new Step.EndKernel(stages(call));
+            default -> withoutArguments(call, new Step.Simplify());
+        };
+    }
 
-/** The arguments of a call that takes any number of tensors. */
-private List<String> stages(Expr.Call call) {
-for (Expr.Argument argument : call.arguments()) {
-argument.name().ifPresent(name -> {
-throw Code.NAME.error("%s takes tensors, and has no argument `%s`", call.function(), name.text()).at(name.location());
-});
-}
-return call.arguments().stream().map(argument -> stage(argument.value())).toList();
-}
+    /** The arguments of a call that takes any number of tensors. */
+    private List<String> stages(Expr.Call call) {
+        for (Expr.Argument argument : call.arguments()) {
+            argument.name().ifPresent(name -> {
+                throw Code.NAME
+                        .error("%s takes tensors, and has no argument `%s`", call.function(), name.text())
+                        .at(name.location());
+            });
+        }
+        return call.arguments().stream()
+                .map(argument -> stage(argument.value()))
+                .toList();
+    }
 
-private Step step(String stage, Expr.Call call, String made) {
+    private Step step(String stage, Expr.Call call, String made) {
         return switch (call.function()) {
             case "split" -> {
                 CallArguments arguments = new CallArguments(call, "axis", "factor", "inner");
@@ -158,8 +183,9 @@ private Step step(String stage, Expr.Call call, String made) {
                         arguments.flag("bestEffort", false));
             }
             case "cacheAfter" -> new Step.CacheAfter(stage, stages(call), made);
-case "cacheOperand" -> new Step.CacheOperand(stage, integer(new CallArguments(call, "operand"), "operand"), made);
-case "recomputeFor" -> new Step.Recompute(stage, stages(call), made);
+            case "cacheOperand" ->
+                new Step.CacheOperand(stage, integer(new CallArguments(call, "operand"), "operand"), made);
+            case "recomputeFor" -> new Step.Recompute(stage, stages(call), made);
             case "cacheBefore" -> withoutArguments(call, new Step.CacheBefore(stage, made));
             case "storeIn" ->
                 new Step.StoreIn(
@@ -183,11 +209,20 @@ case "recomputeFor" -> new Step.Recompute(stage, stages(call), made);
                         list(arguments, "order"));
             }
             case "rewriteLayout" -> {
-CallArguments arguments = new CallArguments(call, "consumer", "operand");
-yield new Step.RewriteLayout(stage, arguments.optional("consumer").map(this::stage), arguments.optional("operand").map(integers::of), made);
-}
-case "inlineMost", "endKernel", "simplify" -> throw Code.NAME.error("%1$s works on the whole schedule; write %1$s(%2$s)", call.function(), call.function().equals("endKernel") ? stage : "").at(call.location());
-case "parallelize" -> throw needsAxis(stage, call);
+                CallArguments arguments = new CallArguments(call, "consumer", "operand");
+                yield new Step.RewriteLayout(
+                        stage,
+                        arguments.optional("consumer").map(this::stage),
+                        arguments.optional("operand").map(integers::of),
+                        made);
+            }
+            case "inlineMost", "endKernel", "simplify" ->
+                throw Code.NAME
+                        .error(
+                                "%1$s works on the whole schedule; write %1$s(%2$s)",
+                                call.function(), call.function().equals("endKernel") ? stage : "")
+                        .at(call.location());
+            case "parallelize" -> throw needsAxis(stage, call);
             default ->
                 throw Vocabulary.unknown(Code.NAME, "primitive", call.function(), PRIMITIVES)
                         .at(call.location());

@@ -145,12 +145,12 @@ class FusionFileTest {
             y.parallelize(BIDx)           | 3:3: error[name]: axis and parallelize go together
             y.axis(0)                     | 3:3: error[name]: axis and parallelize go together
             y.axis(0).parallelize(bidx)   | 3:23: error[name]: `bidx` is no binding; use one of BIDx
-            p = y.split(0, 2)             | 3:1: error[name]: only rFactor, cacheAfter and cacheBefore make a new tensor
+            p = y.split(0, 2)             | 3:1: error[name]: only cacheAfter, cacheBefore, cacheOperand, rFactor,
             k.computeAt(y, 0)             | 3:3: error[type]: `k` is a scalar
             y                             | 3:1: error[syntax]: a statement calls a primitive on a tensor
             y.storeIn(local)              | 3:11: error[name]: `local` is no memory; use one of registers shared global
             y.inlineMost()                | 3:3: error[name]: inlineMost works on the whole schedule
-            inlineMost(1)                 | 3:12: error[name]: too many arguments for inlineMost()
+            simplify(1)                 | 3:10: error[name]: too many arguments for simplify()
             y.swizzle()                   | 3:3: error[name]: swizzle(vec, perPhase, maxPhase, order) needs the argument `vec`
             y.distribute([1])             | 3:14: error[layout]: a layout is written blocked(
             """)

@@ -1,7 +1,6 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.internal.Namespace;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ final class DerivedNames {
 
     static void assign(Graph graph) {
         Namespace taken = new Namespace(name -> graph.names.contains(name) || graph.symbols.contains(name));
-// Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
+        // Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
         Map<TensorView, String> statements = statementsServed(graph.tensors);
         for (TensorView tensor : graph.tensors) {
             if (tensor.name == null && tensor.spelling != null) {

@@ -68,14 +68,16 @@ public final class Fusion {
     }
 
     @Internal
-public boolean has(TensorView tensor) {
-return tensor.graph.equals(outputs.getFirst().graph);
-}
+    public boolean has(TensorView tensor) {
+        return tensor.graph.equals(outputs.getFirst().graph);
+    }
 
-@Internal public boolean hasSymbol(String symbol) { return symbols.contains(symbol);
-}
+    @Internal
+    public boolean hasSymbol(String symbol) {
+        return symbols.contains(symbol);
+    }
 
-/** The one expression that stands for all extents that must equal {@code extent}. */
+    /** The one expression that stands for all extents that must equal {@code extent}. */
     @Internal
     public Index canonical(Extent extent) {
         return symbols.canonical(extent);

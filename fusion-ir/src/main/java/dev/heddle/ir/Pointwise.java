@@ -1,11 +1,10 @@
 package dev.heddle.ir;
 
-import java.util.EnumSet;
 import dev.heddle.ir.internal.Internal;
-import java.util.Set;
-
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The operations that work element by element. More will be added. */
@@ -90,9 +89,10 @@ public enum Pointwise {
         }
     }
 
-    private static final Set<Pointwise> TRANSCENDENTAL = EnumSet.of(EXP, LOG, EXPM1, LOG1P, RSQRT, TANH, SIGMOID, ERF, SIN, COS, POW);
+    private static final Set<Pointwise> TRANSCENDENTAL =
+            EnumSet.of(EXP, LOG, EXPM1, LOG1P, RSQRT, TANH, SIGMOID, ERF, SIN, COS, POW);
 
-private final int arity;
+    private final int arity;
     final Domain domain;
     private final String word;
 
@@ -117,12 +117,12 @@ private final int arity;
     }
 
     /** Whether its last bits may differ between the simulators and a GPU. Each such takes many instructions. */
-@Internal
-public boolean isTranscendental() {
- return TRANSCENDENTAL.contains(this);
-}
+    @Internal
+    public boolean isTranscendental() {
+        return TRANSCENDENTAL.contains(this);
+    }
 
-/** The number of operands. */
+    /** The number of operands. */
     public int arity() {
         return arity;
     }

@@ -1,8 +1,5 @@
 package dev.heddle.ir;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Strides;
@@ -13,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What is known about a fusion's arguments before it runs: the size of every symbol, the strides of each input, and which inputs are constant. */
@@ -24,11 +23,11 @@ public final class Signature {
     private final Map<String, Strides> strides;
 
     private final Set<String> constants;
-private final Map<String, Long> arguments;
+    private final Map<String, Long> arguments;
 
     private Signature(Fusion fusion, Map<String, Long> sizes, Map<String, Strides> strides, Set<String> constants) {
-this.constants = constants;
-this.sizes = Collections.unmodifiableMap(sizes);
+        this.constants = constants;
+        this.sizes = Collections.unmodifiableMap(sizes);
         this.strides = strides;
         this.arguments = new LinkedHashMap<>(sizes);
         fusion.symbols.slices.forEach((name, length) -> arguments.put(name, length.evaluate(this::size)));
@@ -60,7 +59,10 @@ this.sizes = Collections.unmodifiableMap(sizes);
     /** The signature that some sizes and some arguments, by name, give together. Defaults fill in the rest. */
     public static Signature of(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
         return new Signature(
-                fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), strides(fusion, arguments), constants(arguments));
+                fusion,
+                new SizeInference(fusion, sizes, arguments).complete(_ -> null),
+                strides(fusion, arguments),
+                constants(arguments));
     }
 
     /** As {@link #of(Fusion, Map, Map)}, asking {@code lastResort} for a symbol that nothing binds. */
@@ -70,7 +72,8 @@ this.sizes = Collections.unmodifiableMap(sizes);
         return new Signature(
                 fusion,
                 new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong),
-                strides(fusion, arguments), constants(arguments));
+                strides(fusion, arguments),
+                constants(arguments));
     }
 
     private static Map<String, Strides> strides(Fusion fusion, Map<String, Tensor> arguments) {
@@ -85,15 +88,19 @@ this.sizes = Collections.unmodifiableMap(sizes);
     }
 
     private static Set<String> constants(Map<String, Tensor> arguments) {
-return arguments.entrySet().stream().filter(argument -> argument.getValue().isConstant()).map(Map.Entry::getKey).collect(Collectors.toSet());
-}
+        return arguments.entrySet().stream()
+                .filter(argument -> argument.getValue().isConstant())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
 
-/** This signature, checked against a fusion that it may not have been made for. */
+    /** This signature, checked against a fusion that it may not have been made for. */
     @Internal
     public Signature checkedFor(Fusion fusion) {
-        return new Signature(fusion, of(fusion, sizes).sizes, strides, constants); }
+        return new Signature(fusion, of(fusion, sizes).sizes, strides, constants);
+    }
 
-/** The size of each symbol. */
+    /** The size of each symbol. */
     public Map<String, Long> sizes() {
         return sizes;
     }
@@ -119,9 +126,12 @@ return arguments.entrySet().stream().filter(argument -> argument.getValue().isCo
     }
 
     /** Whether the argument for an input is a {@link Tensor#constant}. */
-@Internal public boolean isConstant(TensorView input) { return constants.contains(input.name()); }
+    @Internal
+    public boolean isConstant(TensorView input) {
+        return constants.contains(input.name());
+    }
 
-public long[] shape(TensorView tensor) {
+    public long[] shape(TensorView tensor) {
         return tensor.shape().stream()
                 .mapToLong(extent -> extent.evaluate(this::size))
                 .toArray();
@@ -136,7 +146,8 @@ public long[] shape(TensorView tensor) {
     public boolean equals(@Nullable Object other) {
         return other instanceof Signature signature
                 && sizes.equals(signature.sizes)
-                && strides.equals(signature.strides) && constants.equals(signature.constants);
+                && strides.equals(signature.strides)
+                && constants.equals(signature.constants);
     }
 
     @Override

@@ -30,8 +30,8 @@ public final class Tensor {
 
     private final boolean constant;
 
-private Tensor(DType dtype, Object array, long[] shape, @Nullable Strides strides, boolean constant) {
-this.constant = constant;
+    private Tensor(DType dtype, Object array, long[] shape, @Nullable Strides strides, boolean constant) {
+        this.constant = constant;
         this.dtype = dtype;
         this.shape = shape.clone();
         this.size = Storage.count(shape);
@@ -141,7 +141,7 @@ this.constant = constant;
                     Arrays.toString(newShape), offset, view.steps(), Array.getLength(array()));
         }
         return new Tensor(dtype, array(), newShape, view, constant);
-}
+    }
 
     private boolean isInside(Strides view, long[] newShape) {
         try {
@@ -240,20 +240,22 @@ this.constant = constant;
     }
 
     /**
- * A contiguous copy that can never change, such as a weight. The automatic schedule may then repack it, which the fast simulator
- * does once and not in each run. Its views are constant too.
- */
-public Tensor constant() {
-return toLayout(layout()).withConstant(true);
-}
+     * A contiguous copy that can never change, such as a weight. The automatic schedule may then repack it, which the fast simulator
+     * does once and not in each run. Its views are constant too.
+     */
+    public Tensor constant() {
+        return toLayout(layout()).withConstant(true);
+    }
 
-public boolean isConstant() { return constant; }
+    public boolean isConstant() {
+        return constant;
+    }
 
-private Tensor withConstant(boolean isConstant) {
-return new Tensor(dtype, array(), shape, elements.strides().orElse(null), isConstant);
-}
+    private Tensor withConstant(boolean isConstant) {
+        return new Tensor(dtype, array(), shape, elements.strides().orElse(null), isConstant);
+    }
 
-/** A copy of the elements in row-major order, cast to {@code f32}. */
+    /** A copy of the elements in row-major order, cast to {@code f32}. */
     public float[] toFloatArray() {
         return (float[]) cast(DType.F32).array();
     }

@@ -1,7 +1,5 @@
 package dev.heddle.sim;
 
-import dev.heddle.schedule.Target;
-
 import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
@@ -9,6 +7,7 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
 import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import dev.heddle.sim.internal.SimulatedExecutable;
@@ -63,20 +62,24 @@ public final class Simulator implements Backend {
     }
 
     @Override
-public Executable compile(Fusion fusion) {
-Target target = settings.target();
-return compile(fusion, signature -> Program.lower(Schedule.auto(fusion, target, signature), target, signature));
-}
+    public Executable compile(Fusion fusion) {
+        Target target = settings.target();
+        return compile(fusion, signature -> Program.lower(Schedule.auto(fusion, target, signature), target, signature));
+    }
 
-/** Runs whatever {@code lowering} gives, which lets a test plant a fault in it. */
+    /** Runs whatever {@code lowering} gives, which lets a test plant a fault in it. */
     @Internal
     public Executable compile(Fusion fusion, Function<Signature, Program> lowering) {
         return new SimulatedExecutable(fusion, lowering, engine);
     }
 
-    @Internal public Engine.Effort effort() { return engine.effort(); }
+    @Internal
+    public Engine.Effort effort() {
+        return engine.effort();
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         engine.close();
     }
 }

@@ -1,9 +1,7 @@
 package dev.heddle.sim;
 
-import dev.heddle.codegen.Result;
-
 import dev.heddle.codegen.FindingsException;
-
+import dev.heddle.codegen.Result;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.schedule.Target;
 import dev.heddle.sim.internal.Settings;
@@ -19,12 +17,14 @@ public final class SimulatorOptions {
     /** The {@code jvm} target, all cores, forward order, the automatic code path, and findings that throw. */
     public static SimulatorOptions defaults() {
         int cores = Runtime.getRuntime().availableProcessors();
-        return new SimulatorOptions(new Settings(Target.JVM, cores, BlockOrder.FORWARD, 0, CodePath.AUTO, false, false));
+        return new SimulatorOptions(
+                new Settings(Target.JVM, cores, BlockOrder.FORWARD, 0, CodePath.AUTO, false, false));
     }
 
     public SimulatorOptions target(Target target) {
         Settings s = settings;
-        return new SimulatorOptions(new Settings(target, s.threads(), s.order(), s.seed(), s.path(), s.collects(), s.counts()));
+        return new SimulatorOptions(
+                new Settings(target, s.threads(), s.order(), s.seed(), s.path(), s.collects(), s.counts()));
     }
 
     /** The number of JVM threads that the fast simulator uses. The checked one always uses the caller's alone. */
@@ -33,33 +33,38 @@ public final class SimulatorOptions {
             throw Diagnostic.Code.INPUT.error("the number of threads is 1 to %d, not %d", Short.MAX_VALUE, threads);
         }
         Settings s = settings;
-        return new SimulatorOptions(new Settings(s.target(), threads, s.order(), s.seed(), s.path(), s.collects(), s.counts()));
+        return new SimulatorOptions(
+                new Settings(s.target(), threads, s.order(), s.seed(), s.path(), s.collects(), s.counts()));
     }
 
     /** The order in which blocks start, and the seed that {@link BlockOrder#RANDOM} shuffles by. */
     public SimulatorOptions blockOrder(BlockOrder order, long seed) {
         Settings s = settings;
-        return new SimulatorOptions(new Settings(s.target(), s.threads(), order, seed, s.path(), s.collects(), s.counts()));
+        return new SimulatorOptions(
+                new Settings(s.target(), s.threads(), order, seed, s.path(), s.collects(), s.counts()));
     }
 
     public SimulatorOptions codePath(CodePath path) {
         Settings s = settings;
-        return new SimulatorOptions(new Settings(s.target(), s.threads(), s.order(), s.seed(), path, s.collects(), s.counts()));
+        return new SimulatorOptions(
+                new Settings(s.target(), s.threads(), s.order(), s.seed(), path, s.collects(), s.counts()));
     }
 
     /** Has a checked run put its findings in the result, rather than throw {@link FindingsException}. */
     public SimulatorOptions collectFindings() {
         Settings s = settings;
-        return new SimulatorOptions(new Settings(s.target(), s.threads(), s.order(), s.seed(), s.path(), true, s.counts()));
+        return new SimulatorOptions(
+                new Settings(s.target(), s.threads(), s.order(), s.seed(), s.path(), true, s.counts()));
     }
 
     /** Has a checked run count what a GPU would do. See {@link Result#counters()}. */
-public SimulatorOptions count() {
-Settings s = settings;
-return new SimulatorOptions(new Settings(s.target(), s.threads(), s.order(), s.seed(), s.path(), s.collects(), true));
-}
+    public SimulatorOptions count() {
+        Settings s = settings;
+        return new SimulatorOptions(
+                new Settings(s.target(), s.threads(), s.order(), s.seed(), s.path(), s.collects(), true));
+    }
 
-Settings settings() {
+    Settings settings() {
         return settings;
     }
 }

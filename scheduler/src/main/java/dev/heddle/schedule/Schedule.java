@@ -1,24 +1,22 @@
 package dev.heddle.schedule;
 
-import dev.heddle.schedule.internal.auto.AutoScheduler;
-import dev.heddle.schedule.internal.auto.Choices;
-import dev.heddle.ir.internal.Namespace;
-import dev.heddle.ir.Signature;
-import dev.heddle.schedule.internal.StepPrinter;
-import java.util.stream.Stream;
-
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
+import dev.heddle.ir.Signature;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.schedule.internal.InitialStages;
 import dev.heddle.schedule.internal.NestPrinter;
 import dev.heddle.schedule.internal.Stages;
 import dev.heddle.schedule.internal.Step;
+import dev.heddle.schedule.internal.StepPrinter;
 import dev.heddle.schedule.internal.Stepper;
+import dev.heddle.schedule.internal.auto.AutoScheduler;
+import dev.heddle.schedule.internal.auto.Choices;
 import dev.heddle.schedule.internal.plan.Planner;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,19 +59,19 @@ public final class Schedule {
     }
 
     /**
- * A good schedule for these sizes, made of the public primitives. It is right at any others, though it may be slow or not fit.
- * Its steps may differ from one version of Heddle to the next.
- */
-public static Schedule auto(Fusion fusion, Target target, Map<String, Long> sizes) {
-return auto(fusion, target, Signature.of(fusion, sizes));
-}
+     * A good schedule for these sizes, made of the public primitives. It is right at any others, though it may be slow or not fit.
+     * Its steps may differ from one version of Heddle to the next.
+     */
+    public static Schedule auto(Fusion fusion, Target target, Map<String, Long> sizes) {
+        return auto(fusion, target, Signature.of(fusion, sizes));
+    }
 
-/** As {@link #auto(Fusion, Target, Map)}, and also going by the inputs' strides and by which are constant. */
-public static Schedule auto(Fusion fusion, Target target, Signature signature) {
-return AutoScheduler.schedule(fusion, "auto", target, signature.checkedFor(fusion), Choices.DEFAULTS);
-}
+    /** As {@link #auto(Fusion, Target, Map)}, and also going by the inputs' strides and by which are constant. */
+    public static Schedule auto(Fusion fusion, Target target, Signature signature) {
+        return AutoScheduler.schedule(fusion, "auto", target, signature.checkedFor(fusion), Choices.DEFAULTS);
+    }
 
-public Fusion fusion() {
+    public Fusion fusion() {
         return fusion;
     }
 
@@ -128,37 +127,40 @@ public Fusion fusion() {
     }
 
     /**
- * Places every intermediate as deep in its consumers' loops as is legal. It transforms nothing. Given some stages, it places only
- * those, and only in each other's loops.
- */
-public Schedule inlineMost(Stage... among) {
-apply(new Step.InlineMost(names(among)), Location.ofCaller());
-return this;
-}
+     * Places every intermediate as deep in its consumers' loops as is legal. It transforms nothing. Given some stages, it places only
+     * those, and only in each other's loops.
+     */
+    public Schedule inlineMost(Stage... among) {
+        apply(new Step.InlineMost(names(among)), Location.ofCaller());
+        return this;
+    }
 
-/**
- * Gives these stages, and all that they need that no earlier call has taken, a kernel of their own. Kernels run in the order of
- * these calls, and what none takes comes last.
- */
-public Schedule endKernel(Stage last, Stage... more) {
-apply(new Step.EndKernel(Stream.concat(names(last).stream(), names(more).stream()).toList()), Location.ofCaller());
-return this;
-}
+    /**
+     * Gives these stages, and all that they need that no earlier call has taken, a kernel of their own. Kernels run in the order of
+     * these calls, and what none takes comes last.
+     */
+    public Schedule endKernel(Stage last, Stage... more) {
+        apply(
+                new Step.EndKernel(Stream.concat(names(last).stream(), names(more).stream())
+                        .toList()),
+                Location.ofCaller());
+        return this;
+    }
 
-/**
- * Folds constants and merges common subexpressions, among the stages that no step has touched. No result changes by a bit. Every
- * name stays valid: that of a merged stage stands for the one that is kept.
- */
-public Schedule simplify() {
-apply(new Step.Simplify(), Location.ofCaller());
-return this;
-}
+    /**
+     * Folds constants and merges common subexpressions, among the stages that no step has touched. No result changes by a bit. Every
+     * name stays valid: that of a merged stage stands for the one that is kept.
+     */
+    public Schedule simplify() {
+        apply(new Step.Simplify(), Location.ofCaller());
+        return this;
+    }
 
-List<String> names(Stage... some) {
-return Stream.of(some).map(stage -> stage.nameIn(fusion)).toList();
-}
+    List<String> names(Stage... some) {
+        return Stream.of(some).map(stage -> stage.nameIn(fusion)).toList();
+    }
 
-/** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
+    /** Makes the checks of the whole schedule that need no sizes: that scans run in order, and that readers can reach storage. Lowering does this too, for all that is not empty. */
     public void check() {
         Planner.check(this);
     }
@@ -181,12 +183,12 @@ return Stream.of(some).map(stage -> stage.nameIn(fusion)).toList();
     /** A name that nothing has yet, as near to {@code wanted} as can be. */
     @Internal
     public String unusedName(String wanted) {
-return new Namespace(this::isTaken).claim(wanted);
-}
+        return new Namespace(this::isTaken).claim(wanted);
+    }
 
-private boolean isTaken(String candidate) {
-return stages.contains(candidate) || fusion.hasSymbol(candidate) || parameters.containsKey(candidate);
-}
+    private boolean isTaken(String candidate) {
+        return stages.contains(candidate) || fusion.hasSymbol(candidate) || parameters.containsKey(candidate);
+    }
 
     @Internal
     public Stages stages() {
@@ -208,8 +210,9 @@ return stages.contains(candidate) || fusion.hasSymbol(candidate) || parameters.c
     public String toString() {
         StringJoiner header = new StringJoiner(", ", "(", ")").setEmptyValue("");
         parameters.forEach((parameter, value) -> header.add(parameter + " = " + value));
-        return "schedule " + name + header + " {\n" + StepPrinter.print(steps.stream().map(Recorded::step).toList()) + "}\n";
-}
+        return "schedule " + name + header + " {\n"
+                + StepPrinter.print(steps.stream().map(Recorded::step).toList()) + "}\n";
+    }
 
     @Override
     public boolean equals(@Nullable Object other) {

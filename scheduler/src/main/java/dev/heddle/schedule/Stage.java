@@ -1,8 +1,7 @@
 package dev.heddle.schedule;
 
-import dev.heddle.ir.Fusion;
-
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Location;
 import dev.heddle.schedule.internal.Step;
 import dev.heddle.schedule.internal.WrittenLayout;
@@ -101,52 +100,57 @@ public final class Stage {
     /** With {@code bestEffort}, takes the deepest legal position rather than refuse. */
     public Stage computeAt(Stage consumer, int position, boolean bestEffort) {
         return apply(new Step.Place(name, consumer.nameIn(schedule.fusion()), IntExpr.of(position), bestEffort));
-}
+    }
 
-/**
- * Makes a copy of this stage, with fresh loop axes, that its consumers read instead: all of them, or those given, which may read it
- * through folded stages. Returns the copy.
- */
-public Stage cacheAfter(Stage... consumers) {
-return cacheAfter(schedule.unusedName(name + "_after"), consumers);
-}
+    /**
+     * Makes a copy of this stage, with fresh loop axes, that its consumers read instead: all of them, or those given, which may read it
+     * through folded stages. Returns the copy.
+     */
+    public Stage cacheAfter(Stage... consumers) {
+        return cacheAfter(schedule.unusedName(name + "_after"), consumers);
+    }
 
-public Stage cacheAfter(String copy, Stage... consumers) {
-return make(new Step.CacheAfter(name, schedule.names(consumers), copy));
-}
+    public Stage cacheAfter(String copy, Stage... consumers) {
+        return make(new Step.CacheAfter(name, schedule.names(consumers), copy));
+    }
 
-/** Makes a copy of one of this stage's tensor operands, counted from 0, for that use alone. Returns the copy. */
-public Stage cacheOperand(int operand) {
-return cacheOperand(schedule.unusedName(name + "_operand"), operand);
-}
+    /** Makes a copy of one of this stage's tensor operands, counted from 0, for that use alone. Returns the copy. */
+    public Stage cacheOperand(int operand) {
+        return cacheOperand(schedule.unusedName(name + "_operand"), operand);
+    }
 
-public Stage cacheOperand(String copy, int operand) {
-return make(new Step.CacheOperand(name, IntExpr.of(operand), copy));
-}
+    public Stage cacheOperand(String copy, int operand) {
+        return make(new Step.CacheOperand(name, IntExpr.of(operand), copy));
+    }
 
-/** Computes this stage again, with fresh loop axes, for some consumers. The others go on as they were. Returns the new stage. */
-public Stage recomputeFor(Stage... consumers) {
-return recomputeFor(schedule.unusedName(name + "_again"), consumers);
-}
+    /** Computes this stage again, with fresh loop axes, for some consumers. The others go on as they were. Returns the new stage. */
+    public Stage recomputeFor(Stage... consumers) {
+        return recomputeFor(schedule.unusedName(name + "_again"), consumers);
+    }
 
-public Stage recomputeFor(String again, Stage... consumers) {
-return make(new Step.Recompute(name, schedule.names(consumers), again));
-}
+    public Stage recomputeFor(String again, Stage... consumers) {
+        return make(new Step.Recompute(name, schedule.names(consumers), again));
+    }
 
-/**
- * Has a consumer read this input repacked in the order of its loops as they now stand, and returns the packed stage. It takes
- * the first matmul that reads the input, or else the first consumer, and its last operand that does.
- */
-public Stage rewriteLayout() {
-return make(new Step.RewriteLayout(name, Optional.empty(), Optional.empty(), schedule.unusedName(name + "_packed")));
-}
+    /**
+     * Has a consumer read this input repacked in the order of its loops as they now stand, and returns the packed stage. It takes
+     * the first matmul that reads the input, or else the first consumer, and its last operand that does.
+     */
+    public Stage rewriteLayout() {
+        return make(new Step.RewriteLayout(
+                name, Optional.empty(), Optional.empty(), schedule.unusedName(name + "_packed")));
+    }
 
-/** As {@link #rewriteLayout()}, for one tensor operand of one consumer, counted from 0. */
-public Stage rewriteLayout(Stage consumer, int operand) {
-return make(new Step.RewriteLayout(name, Optional.of(consumer.nameIn(schedule.fusion())), Optional.of(IntExpr.of(operand)), schedule.unusedName(name + "_packed")));
-}
+    /** As {@link #rewriteLayout()}, for one tensor operand of one consumer, counted from 0. */
+    public Stage rewriteLayout(Stage consumer, int operand) {
+        return make(new Step.RewriteLayout(
+                name,
+                Optional.of(consumer.nameIn(schedule.fusion())),
+                Optional.of(IntExpr.of(operand)),
+                schedule.unusedName(name + "_packed")));
+    }
 
-/**
+    /**
      * Hands this stage's computation and loop axes to a new stage, which it returns. This one becomes a copy of that, and
      * keeps all but its reduction axes.
      */
@@ -195,18 +199,20 @@ return make(new Step.RewriteLayout(name, Optional.of(consumer.nameIn(schedule.fu
     }
 
     String nameIn(Fusion fusion) {
-if (!schedule.fusion().equals(fusion)) {
-throw Diagnostic.Code.NAME.error("`%s` is a stage of another fusion", name).at(Location.ofCaller());
-}
-return name;
-}
+        if (!schedule.fusion().equals(fusion)) {
+            throw Diagnostic.Code.NAME
+                    .error("`%s` is a stage of another fusion", name)
+                    .at(Location.ofCaller());
+        }
+        return name;
+    }
 
-private Stage make(Step.Making step) {
-apply(step);
-return schedule.stage(step.made());
-}
+    private Stage make(Step.Making step) {
+        apply(step);
+        return schedule.stage(step.made());
+    }
 
-private Stage apply(Step step) {
+    private Stage apply(Step step) {
         schedule.apply(step, Location.ofCaller());
         return this;
     }

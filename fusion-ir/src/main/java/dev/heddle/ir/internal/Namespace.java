@@ -3,8 +3,8 @@ package dev.heddle.ir.internal;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Gives out names that nothing else has, each in constant time however many are alike. */
 public final class Namespace {

@@ -1,8 +1,8 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Reduction;
+import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.internal.Bits;
 
 /** One element of a reduction as it builds up, with the slack that another order of combining needs. */

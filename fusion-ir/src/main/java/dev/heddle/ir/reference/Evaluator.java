@@ -1,6 +1,5 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Extent;
@@ -11,6 +10,7 @@ import dev.heddle.ir.Operand;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Operation;
 import java.util.HashMap;

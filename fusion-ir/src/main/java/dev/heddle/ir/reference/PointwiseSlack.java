@@ -1,8 +1,8 @@
 package dev.heddle.ir.reference;
 
-import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Arithmetic;
 import java.util.EnumSet;
 import java.util.Set;
 

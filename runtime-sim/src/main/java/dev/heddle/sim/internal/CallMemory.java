@@ -40,15 +40,18 @@ public final class CallMemory {
                                 + "place that tensor inside its consumer's loops with computeAt",
                         buffer.size(), buffer.name(), buffer.reason(), Storage.MAX_ELEMENTS);
             }
-            
         }
     }
 
     /** Scratch is allocated when it is first asked for. */
-public Object array(Buffer buffer) { return arrays.computeIfAbsent(buffer, _ -> Storage.allocate(buffer.type(), buffer.size())); }
+    public Object array(Buffer buffer) {
+        return arrays.computeIfAbsent(buffer, _ -> Storage.allocate(buffer.type(), buffer.size()));
+    }
 
-/** Uses an array that other calls read too, for scratch that this one does not write. */
-public void share(Buffer buffer, Object array) { arrays.put(buffer, array); }
+    /** Uses an array that other calls read too, for scratch that this one does not write. */
+    public void share(Buffer buffer, Object array) {
+        arrays.put(buffer, array);
+    }
 
     /** The tensor of rank 0 that holds a scalar parameter. */
     public Tensor scalar(String name) {

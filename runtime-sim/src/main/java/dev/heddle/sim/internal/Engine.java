@@ -1,8 +1,7 @@
 package dev.heddle.sim.internal;
 
-import dev.heddle.codegen.KernelCounters;
-
 import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.KernelCounters;
 import dev.heddle.codegen.Program;
 import java.util.List;
 import java.util.function.Supplier;
@@ -15,18 +14,20 @@ public interface Engine extends AutoCloseable {
     @Override
     void close();
 
-    default Effort effort() { return new Effort(0, 0); }
+    default Effort effort() {
+        return new Effort(0, 0);
+    }
 
-/** How often its caches have had to compile a class, and to run a kernel on a constant. */
-record Effort(long compilations, long packings) {}
+    /** How often its caches have had to compile a class, and to run a kernel on a constant. */
+    record Effort(long compilations, long packings) {}
 
-/** What a run noticed. */
-record Observations(List<Finding> findings, List<KernelCounters> counters) {
-public static final Observations NONE = new Observations(List.of(), List.of());
-}
+    /** What a run noticed. */
+    record Observations(List<Finding> findings, List<KernelCounters> counters) {
+        public static final Observations NONE = new Observations(List.of(), List.of());
+    }
 
-interface Loaded {
-/** Something that runs the launches on this memory each time it is asked. */
-Supplier<Observations> bind(CallMemory memory);
+    interface Loaded {
+        /** Something that runs the launches on this memory each time it is asked. */
+        Supplier<Observations> bind(CallMemory memory);
     }
 }

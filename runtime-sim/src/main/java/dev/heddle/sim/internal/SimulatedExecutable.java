@@ -76,7 +76,9 @@ public final class SimulatedExecutable implements Executable {
         return () -> {
             Engine.Observations seen = launches.get();
             copies.forEach(Runnable::run);
-            return seen.equals(Engine.Observations.NONE) ? clean : new Result(fusion, clean.outputs(), seen.findings(), seen.counters());
+            return seen.equals(Engine.Observations.NONE)
+                    ? clean
+                    : new Result(fusion, clean.outputs(), seen.findings(), seen.counters());
         };
     }
 
@@ -115,9 +117,10 @@ public final class SimulatedExecutable implements Executable {
                         output.name(), Arrays.toString(given.strides()));
             }
             if (given.isConstant()) {
-throw Diagnostic.Code.INPUT.error("the output `%s` was given a constant, which cannot be written", output.name());
-}
-if (!arrays.add(given.array()) && given.size() > 0) {
+                throw Diagnostic.Code.INPUT.error(
+                        "the output `%s` was given a constant, which cannot be written", output.name());
+            }
+            if (!arrays.add(given.array()) && given.size() > 0) {
                 throw Diagnostic.Code.INPUT.error(
                         "the output `%s` shares its array with another argument; give it one of its own",
                         output.name());

@@ -1,9 +1,8 @@
 package dev.heddle.schedule.internal;
 
-import java.util.HashMap;
-
 import dev.heddle.ir.internal.index.Index;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -81,15 +80,15 @@ public sealed interface Axis {
     }
 
     /** Each of some axes, with the one at the same position among others. */
-static Map<Axis, Axis> pairs(List<Axis> from, List<Axis> to) {
-Map<Axis, Axis> pairs = new HashMap<>();
-for (int position = 0; position < from.size(); position++) {
-pairs.put(from.get(position), to.get(position));
-}
-return pairs;
-}
+    static Map<Axis, Axis> pairs(List<Axis> from, List<Axis> to) {
+        Map<Axis, Axis> pairs = new HashMap<>();
+        for (int position = 0; position < from.size(); position++) {
+            pairs.put(from.get(position), to.get(position));
+        }
+        return pairs;
+    }
 
-/** Whether splits and merges of a stage's own loops could make this axis. */
+    /** Whether splits and merges of a stage's own loops could make this axis. */
     default boolean isLoopable() {
         return lineage(List.of()).noneMatch(Indirect.class::isInstance);
     }

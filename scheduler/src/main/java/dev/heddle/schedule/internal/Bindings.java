@@ -38,15 +38,15 @@ final class Bindings {
 
     /** Makes the outermost loops of {@code mover}, and of all that share them, the same loops as those of {@code host}. */
     static void joinLoops(Stages stages, String mover, String host, int depth) {
-stages.put(stages.get(mover).marked(marks -> marks.sharing(depth, true)));
-stages.put(stages.get(host).marked(marks -> marks.sharing(depth, false)));
-for (int position = 0; position < depth; position++) {
-Loop theirs = stages.get(host).loops().get(position);
-ParallelType binding = common(stages.get(mover), position, theirs.binding());
-stages.updateLoop(mover, position, loop -> new Loop(loop.axis(), theirs.id(), binding));
-stages.updateLoop(host, position, loop -> loop.bound(binding));
-}
-}
+        stages.put(stages.get(mover).marked(marks -> marks.sharing(depth, true)));
+        stages.put(stages.get(host).marked(marks -> marks.sharing(depth, false)));
+        for (int position = 0; position < depth; position++) {
+            Loop theirs = stages.get(host).loops().get(position);
+            ParallelType binding = common(stages.get(mover), position, theirs.binding());
+            stages.updateLoop(mover, position, loop -> new Loop(loop.axis(), theirs.id(), binding));
+            stages.updateLoop(host, position, loop -> loop.bound(binding));
+        }
+    }
 
     static void parallelizeAllLike(Stages stages, StageState model) {
         Reach reach = new Reach(stages);

@@ -1,58 +1,82 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.internal.Namespace;
-import java.util.OptionalInt;
-
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Namespace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** The primitives that put a copy after or before a stage, or compute it again. */
 final class Caches {
     private Caches() {}
 
     static void after(Stages stages, StageState stage, String name) {
-List<StageState> consumers = stages.consumers(stage.name());
-stages.insertAfter(stage.name(), copy(stages, stage, name));
-for (StageState reader : consumers) {
-stages.put(reader.computing(reader.computation().withReads(read -> read.producer().equals(stage.name()) ? read.from(name) : read)));
-}
-}
+        List<StageState> consumers = stages.consumers(stage.name());
+        stages.insertAfter(stage.name(), copy(stages, stage, name));
+        for (StageState reader : consumers) {
+            stages.put(reader.computing(reader.computation()
+                    .withReads(read -> read.producer().equals(stage.name()) ? read.from(name) : read)));
+        }
+    }
 
-static void afterFor(Stages stages, StageState stage, List<StageState> consumers, String name, Namespace names) {
-serve(stages, stage, consumers.stream().map(Rerouting.Use::of).toList(), copy(stages, stage, name), names);
-}
+    static void afterFor(Stages stages, StageState stage, List<StageState> consumers, String name, Namespace names) {
+        serve(stages, stage, consumers.stream().map(Rerouting.Use::of).toList(), copy(stages, stage, name), names);
+    }
 
-static void ofOperand(Stages stages, StageState stage, int operand, String name, Namespace names) {
-List<Source.Read> reads = stage.computation().reads();
-if (operand < 0 || operand >= reads.size()) {
-throw Code.SCHEDULE.error("`%s` has no operand %d; counted from 0, it reads %s", stage.name(), operand, reads.stream().map(Source.Read::producer).toList());
-}
-StageState producer = stages.get(reads.get(operand).producer());
-serve(stages, producer, List.of(new Rerouting.Use(stage.name(), OptionalInt.of(operand))), copy(stages, producer, name), names);
-}
+    static void ofOperand(Stages stages, StageState stage, int operand, String name, Namespace names) {
+        List<Source.Read> reads = stage.computation().reads();
+        if (operand < 0 || operand >= reads.size()) {
+            throw Code.SCHEDULE.error(
+                    "`%s` has no operand %d; counted from 0, it reads %s",
+                    stage.name(),
+                    operand,
+                    reads.stream().map(Source.Read::producer).toList());
+        }
+        StageState producer = stages.get(reads.get(operand).producer());
+        serve(
+                stages,
+                producer,
+                List.of(new Rerouting.Use(stage.name(), OptionalInt.of(operand))),
+                copy(stages, producer, name),
+                names);
+    }
 
-static void recompute(Stages stages, StageState stage, List<StageState> consumers, String name, Namespace names) {
-if (consumers.isEmpty()) {
-throw Code.SCHEDULE.error("recomputeFor needs at least one consumer of `%s`", stage.name());
-}
-serve(stages, stage, consumers.stream().map(Rerouting.Use::of).toList(), stage.again(name, Marks.NAMED, stages), names);
-}
+    static void recompute(Stages stages, StageState stage, List<StageState> consumers, String name, Namespace names) {
+        if (consumers.isEmpty()) {
+            throw Code.SCHEDULE.error("recomputeFor needs at least one consumer of `%s`", stage.name());
+        }
+        serve(
+                stages,
+                stage,
+                consumers.stream().map(Rerouting.Use::of).toList(),
+                stage.again(name, Marks.NAMED, stages),
+                names);
+    }
 
-private static void serve(Stages stages, StageState stage, List<Rerouting.Use> uses, StageState made, Namespace names) {
-new Rerouting(stages, stage.name(), uses).to(made, read -> read.from(made.name()), names);
-}
+    private static void serve(
+            Stages stages, StageState stage, List<Rerouting.Use> uses, StageState made, Namespace names) {
+        new Rerouting(stages, stage.name(), uses).to(made, read -> read.from(made.name()), names);
+    }
 
-private static StageState copy(Stages stages, StageState stage, String name) {
-if (stage.marks().placed()) {
-throw Code.SCHEDULE.error(
- "`%s` is already placed in its consumers' loops, and a copy would not be; before the computeAt, call %s.cacheAfter()",
- stage, stage.name());
-}
-List<Axis> roots = Axis.roots(stage.domain().own().stream().map(Axis::extent).toList());
-return new StageState(name, stage.types(), new Computation.Copy(Source.whole(stage.name(), roots, stage.types().size())), Domain.of(roots), Map.of(), roots.stream().map(stages::newLoop).toList(), Marks.NAMED);
-}
+    private static StageState copy(Stages stages, StageState stage, String name) {
+        if (stage.marks().placed()) {
+            throw Code.SCHEDULE.error(
+                    "`%s` is already placed in its consumers' loops, and a copy would not be; before the computeAt, call %s.cacheAfter()",
+                    stage, stage.name());
+        }
+        List<Axis> roots =
+                Axis.roots(stage.domain().own().stream().map(Axis::extent).toList());
+        return new StageState(
+                name,
+                stage.types(),
+                new Computation.Copy(
+                        Source.whole(stage.name(), roots, stage.types().size())),
+                Domain.of(roots),
+                Map.of(),
+                roots.stream().map(stages::newLoop).toList(),
+                Marks.NAMED);
+    }
 
     /** The copy stays in the loops that the stage shares, up to its first reduction axis. */
     static void before(Stages stages, StageState stage, String name) {

@@ -32,7 +32,9 @@ public sealed interface Computation {
 
     List<Source> operands();
 
-    default List<Source.Read> reads() { return Source.reads(operands()); }
+    default List<Source.Read> reads() {
+        return Source.reads(operands());
+    }
 
     default Computation withReads(UnaryOperator<Source.Read> change) {
         List<Source> changed = operands().stream()

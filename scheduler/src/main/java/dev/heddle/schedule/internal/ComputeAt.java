@@ -1,15 +1,15 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayDeque;
 import dev.heddle.ir.Diagnostic.Code;
-import java.util.Deque;
 import dev.heddle.ir.HeddleException;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** The computeAt primitive: checks its arguments, and finds the deepest legal position when the one asked is not. */
 final class ComputeAt {

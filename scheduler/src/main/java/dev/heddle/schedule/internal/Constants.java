@@ -1,12 +1,12 @@
 package dev.heddle.schedule.internal;
 
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Arithmetic;
 import dev.heddle.ir.internal.Bits;
-import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Index;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.ir.Pointwise;
 
 /** Works out in advance what every backend would give the same bits for. Transcendental functions are left to them. */
 final class Constants {
@@ -22,7 +22,8 @@ final class Constants {
     }
 
     static Computation folded(Computation.Apply apply, DType type) {
-        List<Source> operands = apply.operands().stream().map(Constants::literal).toList();
+        List<Source> operands =
+                apply.operands().stream().map(Constants::literal).toList();
         Optional<Source> result = switch (apply.function()) {
             case Elementary.Point(Pointwise operator) ->
                 evaluated(operator, operands, type).or(() -> unchanged(operator, operands));
@@ -32,7 +33,8 @@ final class Constants {
                         : Optional.empty();
             case Elementary.Move _, Elementary.Choose _, Elementary.Packing _, Elementary.Inline _ -> Optional.empty();
         };
-        return result.map(source -> new Computation.Apply(Elementary.Move.OTHER, List.of(source))).orElse(apply);
+        return result.map(source -> new Computation.Apply(Elementary.Move.OTHER, List.of(source)))
+                .orElse(apply);
     }
 
     private static Source literal(Source source) {
@@ -64,7 +66,9 @@ final class Constants {
             return Optional.of(condition.bits() != 0 ? operands.get(1) : b);
         }
         boolean commutes = operator == Pointwise.MUL || operator == Pointwise.ADD;
-        return isNeutral(b, operator) ? Optional.of(a) : commutes && isNeutral(a, operator) ? Optional.of(b) : Optional.empty();
+        return isNeutral(b, operator)
+                ? Optional.of(a)
+                : commutes && isNeutral(a, operator) ? Optional.of(b) : Optional.empty();
     }
 
     private static boolean isNeutral(Source source, Pointwise operator) {

@@ -1,8 +1,7 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.Stream;
-
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The axes that a stage's loops are made from.
@@ -17,12 +16,12 @@ public record Domain(List<Axis> roots, List<Axis> own, List<Axis> reduced) {
     }
 
     /** The axes that a stage has as loops before any step. */
-public List<Axis> initialLoops() {
- List<Axis> all = Stream.concat(own.stream(), reduced.stream()).toList();
- return roots.containsAll(all) ? roots : all;
-}
+    public List<Axis> initialLoops() {
+        List<Axis> all = Stream.concat(own.stream(), reduced.stream()).toList();
+        return roots.containsAll(all) ? roots : all;
+    }
 
-public boolean reduces(Axis axis) {
+    public boolean reduces(Axis axis) {
         return axis.lineage(own).anyMatch(reduced::contains);
     }
 

@@ -26,22 +26,23 @@ public final class Folding {
     /** The stages that an output needs and that are not folded, each after its producers. */
     public static List<Task> tasks(Stages stages) {
         return tasks(stages, stages.all());
-}
+    }
 
-static List<Task> tasks(Stages stages, List<StageState> among) {
-return among.stream().filter(stage -> stages.isLive(stage) && !stage.isInput() && !stage.isFolded())
-.map(stage -> new Folding(stages).fold(stage))
+    static List<Task> tasks(Stages stages, List<StageState> among) {
+        return among.stream()
+                .filter(stage -> stages.isLive(stage) && !stage.isInput() && !stage.isFolded())
+                .map(stage -> new Folding(stages).fold(stage))
                 .toList();
     }
 
     /** What a stage reads, through folded stages, for one of its tensor operands. */
-static List<Source.Read> operand(Stages stages, StageState stage, int position) {
-Folding folding = new Folding(stages);
-folding.compute(stage.computation().reads().get(position));
-return new Task(stage, folding.body, List.of()).reads();
-}
+    static List<Source.Read> operand(Stages stages, StageState stage, int position) {
+        Folding folding = new Folding(stages);
+        folding.compute(stage.computation().reads().get(position));
+        return new Task(stage, folding.body, List.of()).reads();
+    }
 
-private Task fold(StageState stage) {
+    private Task fold(StageState stage) {
         List<Source> operands = stage.computation().operands();
         operands.forEach(this::compute);
         List<Integer> results = stage.computation() instanceof Computation.Apply
@@ -84,7 +85,7 @@ private Task fold(StageState stage) {
     }
 
     /** The operands of a folded stage, in the terms of one of its readers. */
-public static List<Source> operandsAt(StageState folded, Source.Read read) {
+    public static List<Source> operandsAt(StageState folded, Source.Read read) {
         List<Axis> at = read.at();
         Map<Axis, Axis> place = new HashMap<>();
         for (int axis = 0; axis < at.size(); axis++) {

@@ -1,17 +1,16 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.Collectors;
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Reduction;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Bfp8;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.Operation;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gives each tensor of a fusion a stage with a serial loop nest of its own. */
@@ -23,23 +22,26 @@ public final class InitialStages {
     private final Accessing accessing;
     private final Set<TensorView> outputs;
     private final Namespace taken;
-private final Stages stages;
+    private final Stages stages;
 
     private InitialStages(Fusion fusion) {
         this.fusion = fusion;
         this.accessing = new Accessing(fusion);
         this.outputs = Set.copyOf(fusion.outputs());
         Set<String> names = fusion.tensors().stream().map(TensorView::name).collect(Collectors.toSet());
-this.taken = new Namespace(name -> names.contains(name) || fusion.hasSymbol(name));
-this.stages = new Stages(fusion.tensors().stream().filter(TensorView::isScalar).map(TensorView::name).collect(Collectors.toSet()));
-}
+        this.taken = new Namespace(name -> names.contains(name) || fusion.hasSymbol(name));
+        this.stages = new Stages(fusion.tensors().stream()
+                .filter(TensorView::isScalar)
+                .map(TensorView::name)
+                .collect(Collectors.toSet()));
+    }
 
     public static Stages of(Fusion fusion) {
         InitialStages initial = new InitialStages(fusion);
         fusion.tensors().forEach(initial::add);
         fusion.outputs().stream().filter(fusion.inputs()::contains).forEach(initial::copyOut);
         initial.stages.commit();
-return initial.stages;
+        return initial.stages;
     }
 
     private void add(TensorView tensor) {
@@ -88,9 +90,7 @@ return initial.stages;
 
     private Source helper(String wanted, Computation computation, Domain domain) {
         String name = taken.claim(wanted);
-        List<Loop> loops = domain.initialLoops().stream()
-                .map(stages::newLoop)
-                .toList();
+        List<Loop> loops = domain.initialLoops().stream().map(stages::newLoop).toList();
         stages.put(new StageState(name, List.of(DType.I32), computation, domain, Map.of(), loops, Marks.NONE));
         return new Source.Read(name, domain.own(), 0);
     }

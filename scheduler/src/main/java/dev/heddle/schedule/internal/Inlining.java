@@ -1,8 +1,7 @@
 package dev.heddle.schedule.internal;
 
-import java.util.Comparator;
-
 import dev.heddle.ir.HeddleException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,32 +14,38 @@ final class Inlining {
 
     private final Stages stages;
 
-private Inlining(Stages stages) {
+    private Inlining(Stages stages) {
         this.stages = stages;
     }
 
     static void most(Stages stages) {
-Inlining inlining = new Inlining(stages);
-List<StageState> intermediates = stages.all().stream().filter(stage -> !stage.isOutput()).toList();
-// First along every edge, so that a folded stage is in place if a later statement names it.
-inlining.placeAll(intermediates, stages.all().stream()
- .filter(stages::isLive)
- .flatMap(stage -> stage.computation().reads().stream().map(read -> new Reader(stage.name(), read))));
-// Then through folded stages, whose own loops may not match.
-inlining.placeAll(intermediates, readers(Folding.tasks(stages)));
-}
+        Inlining inlining = new Inlining(stages);
+        List<StageState> intermediates =
+                stages.all().stream().filter(stage -> !stage.isOutput()).toList();
+        // First along every edge, so that a folded stage is in place if a later statement names it.
+        inlining.placeAll(
+                intermediates,
+                stages.all().stream()
+                        .filter(stages::isLive)
+                        .flatMap(stage ->
+                                stage.computation().reads().stream().map(read -> new Reader(stage.name(), read))));
+        // Then through folded stages, whose own loops may not match.
+        inlining.placeAll(intermediates, readers(Folding.tasks(stages)));
+    }
 
-/** Looks only at the reads of these stages by each other. Outputs are placed too. */
-static void among(Stages stages, List<StageState> some) {
-List<StageState> ordered = some.stream().sorted(Comparator.comparing(StageState::name, stages.order())).toList();
-new Inlining(stages).placeAll(ordered, readers(Folding.tasks(stages, ordered)));
-}
+    /** Looks only at the reads of these stages by each other. Outputs are placed too. */
+    static void among(Stages stages, List<StageState> some) {
+        List<StageState> ordered = some.stream()
+                .sorted(Comparator.comparing(StageState::name, stages.order()))
+                .toList();
+        new Inlining(stages).placeAll(ordered, readers(Folding.tasks(stages, ordered)));
+    }
 
-private static Stream<Reader> readers(List<Task> tasks) {
-return tasks.stream().flatMap(task -> task.reads().stream().map(read -> new Reader(task.name(), read)));
-}
+    private static Stream<Reader> readers(List<Task> tasks) {
+        return tasks.stream().flatMap(task -> task.reads().stream().map(read -> new Reader(task.name(), read)));
+    }
 
-private void placeAll(List<StageState> producers, Stream<Reader> edges) {
+    private void placeAll(List<StageState> producers, Stream<Reader> edges) {
         Map<String, List<Reader>> readers =
                 edges.collect(Collectors.groupingBy(reader -> reader.read().producer()));
         for (StageState listed : producers.reversed()) {
@@ -70,11 +75,13 @@ private void placeAll(List<StageState> producers, Stream<Reader> edges) {
     }
 
     private boolean tryToPlace(StageState stage, List<Reader> readers, int depth) {
-try {
-new Legality(stages).place(() -> readers.forEach(reader -> Bindings.joinLoops(stages, stage.name(), reader.stage(), depth)));
-return true;
-} catch (HeddleException _) {
-return false;
-}
-}
+        try {
+            new Legality(stages)
+                    .place(() ->
+                            readers.forEach(reader -> Bindings.joinLoops(stages, stage.name(), reader.stage(), depth)));
+            return true;
+        } catch (HeddleException _) {
+            return false;
+        }
+    }
 }

@@ -7,6 +7,7 @@ import dev.heddle.schedule.BlockedLayout;
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import java.util.Optional;
+import java.util.TreeSet;
 
 /** The distribute and swizzle primitives: each gives a stage a layout, and carries it on through rearrangements. */
 final class LayoutInference {
@@ -25,7 +26,7 @@ final class LayoutInference {
                 earlier.isPresent() && stage.boundTo(ParallelType.TIDx).isPresent();
         StageState distributed = inPlace ? stage : Distribution.of(stages, stage, layout);
         stages.put(distributed.marked(marks -> marks.laidOut(layouts -> layouts.with(layout))));
-        infer(stages);
+        infer(stages, stage.name());
     }
 
     static void swizzle(Stages stages, StageState stage, Swizzle given) {
@@ -34,7 +35,7 @@ final class LayoutInference {
         requireSame(stage, stage.marks().layouts().swizzle(), layout);
         stages.put(stage.marked(marks -> marks.laidOut(layouts -> layouts.with(layout, true))));
         requireShared(stages.get(stage.name()));
-        infer(stages);
+        infer(stages, stage.name());
     }
 
     static void requireShared(StageState stage) {
@@ -47,8 +48,11 @@ final class LayoutInference {
         }
     }
 
-    private static void infer(Stages stages) {
-        for (StageState stage : stages.all()) {
+    private static void infer(Stages stages, String start) {
+        TreeSet<String> pending = new TreeSet<>(stages.order());
+        pending.add(start);
+        while (!pending.isEmpty()) {
+            StageState stage = stages.get(pending.removeFirst());
             Rearrangement.of(stage)
                     .ifPresent(rearrangement -> stage.computation().reads().forEach(read -> {
                         Layouts operand = stages.get(read.producer()).marks().layouts();
@@ -59,6 +63,9 @@ final class LayoutInference {
                                 .ifPresent(layout ->
                                         adopt(stages, stages.get(stage.name()), rearrangement.result(layout)));
                     }));
+            stages.consumers(stage.name()).stream()
+                    .filter(consumer -> Rearrangement.of(consumer).isPresent())
+                    .forEach(consumer -> pending.add(consumer.name()));
         }
     }
 

@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
-import java.util.function.Consumer;
-import java.util.HashSet;
 import dev.heddle.ir.HeddleException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * The conditions that every schedule meets after every step. Lowering is correct for any state that meets them. They held
@@ -35,7 +35,11 @@ record Legality(Stages stages) {
     }
 
     private void checkLoops(List<Stages.Change> changes, Consumer<StageState> ofScan) {
-        List<StageState> changed = changes.stream().map(Stages.Change::stage).distinct().map(stages::get).toList();
+        List<StageState> changed = changes.stream()
+                .map(Stages.Change::stage)
+                .distinct()
+                .map(stages::get)
+                .toList();
         changed.forEach(Bindings::requireEachDimensionOnce);
         changed.stream().filter(StageState::isScan).forEach(ofScan);
     }
@@ -45,7 +49,8 @@ record Legality(Stages stages) {
         Set<String> checked = new HashSet<>();
         for (Stages.Change change : changes) {
             if (change.structural() && checked.add(change.stage())) {
-                List<StageState> stretch = stages.stretchAround(stages.get(change.stage()).name());
+                List<StageState> stretch =
+                        stages.stretchAround(stages.get(change.stage()).name());
                 stretch.forEach(stage -> checked.add(stage.name()));
                 List<Task> tasks = stretch.size() > 1 ? Folding.tasks(stages, stretch) : List.of();
                 for (Task task : tasks) {

@@ -1,9 +1,8 @@
 package dev.heddle.schedule.internal;
 
-import java.util.OptionalInt;
-
 import dev.heddle.schedule.Memory;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 
 /**
@@ -14,7 +13,8 @@ import java.util.function.UnaryOperator;
  * @param placed whether it was moved into another stage's loops
  * @param kernelEnd if a kernel ends with it, that end's rank among all
  */
-public record Marks(int shared, boolean named, boolean placed, Optional<Memory> memory, Layouts layouts, OptionalInt kernelEnd) {
+public record Marks(
+        int shared, boolean named, boolean placed, Optional<Memory> memory, Layouts layouts, OptionalInt kernelEnd) {
     static final Marks NONE = new Marks(0, false, false, Optional.empty(), Layouts.NONE, OptionalInt.empty());
     static final Marks NAMED = NONE.withName();
 
@@ -31,11 +31,13 @@ public record Marks(int shared, boolean named, boolean placed, Optional<Memory> 
     }
 
     Marks laidOut(UnaryOperator<Layouts> change) {
-        return new Marks(shared, named, placed, memory, change.apply(layouts), kernelEnd); }
+        return new Marks(shared, named, placed, memory, change.apply(layouts), kernelEnd);
+    }
 
-Marks endingKernel(int rank) {
-return new Marks(shared, named, placed, memory, layouts, OptionalInt.of(Math.min(rank, kernelEnd.orElse(rank))));
-}
+    Marks endingKernel(int rank) {
+        return new Marks(
+                shared, named, placed, memory, layouts, OptionalInt.of(Math.min(rank, kernelEnd.orElse(rank))));
+    }
 
     /** What remains when the stage's computation, and with it its place in the loops, goes to another. */
     Marks unplaced() {

@@ -24,34 +24,36 @@ final class Placement {
     private final Stages stages;
     private final String consumer;
     private final int depth;
-    
+
     private final Set<String> inside = new HashSet<>();
 
     private Placement(Stages stages, String consumer, int depth) {
         this.stages = stages;
         this.consumer = consumer;
         this.depth = depth;
-        
     }
 
     /** @param movers the stages on the way to {@code consumer}, each after its producers */
     static void place(Stages stages, List<String> movers, String consumer, int depth) {
-if (depth > 0 && !movers.isEmpty()) {
-new Legality(stages).place(() -> new Placement(stages, consumer, depth).move(movers));
-}
-}
+        if (depth > 0 && !movers.isEmpty()) {
+            new Legality(stages).place(() -> new Placement(stages, consumer, depth).move(movers));
+        }
+    }
 
     private void move(List<String> movers) {
         if (movers.stream().anyMatch(mover -> stages.get(mover).isReduction())) {
-requireNoneReduced(movers);
-}
-inside.add(consumer);
+            requireNoneReduced(movers);
+        }
+        inside.add(consumer);
         movers.reversed().forEach(this::placeProducer);
-        
+
         Deque<String> pulling = new ArrayDeque<>(movers);
         while (!pulling.isEmpty()) {
             String producer = pulling.remove();
-            for (String sibling : stages.liveConsumers(producer).stream().map(StageState::name).toList()) { if (!inside.contains(sibling)) {
+            for (String sibling : stages.liveConsumers(producer).stream()
+                    .map(StageState::name)
+                    .toList()) {
+                if (!inside.contains(sibling)) {
                     placeSibling(stages.get(sibling), stages.get(producer));
                     if (stages.get(sibling).isFolded()) {
                         pulling.add(sibling);
@@ -101,7 +103,8 @@ inside.add(consumer);
     /** Keeps as many of the stage's axes as all of its readers agree on. Along the rest, it is recomputed. */
     private void placeProducer(String name) {
         StageState stage = stages.get(name);
-        List<Reader> readers = stages.consumers(name).stream().filter(reader -> inside.contains(reader.name()))
+        List<Reader> readers = stages.consumers(name).stream()
+                .filter(reader -> inside.contains(reader.name()))
                 .flatMap(reader -> reader.computation().reads().stream()
                         .filter(read -> read.producer().equals(name))
                         .map(read -> new Reader(reader, read)))

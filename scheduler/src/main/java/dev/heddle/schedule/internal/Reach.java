@@ -12,11 +12,9 @@ final class Reach {
     private record Visit(String stage, Axis axis) {}
 
     private final Stages stages;
-    
 
     Reach(Stages stages) {
         this.stages = stages;
-        
     }
 
     /** The axis in the terms of each stage that has some part of it. */
@@ -44,7 +42,8 @@ final class Reach {
             List<Axis> own = stages.get(read.producer()).domain().own();
             cross(Translation.toProducer(own, read), visit.axis(), read.producer(), next);
         }
-        for (StageState consumer : stages.consumers(stage.name())) { for (Source.Read read : consumer.computation().reads()) {
+        for (StageState consumer : stages.consumers(stage.name())) {
+            for (Source.Read read : consumer.computation().reads()) {
                 if (read.producer().equals(stage.name())) {
                     cross(Translation.toReader(stage.domain().own(), read), visit.axis(), consumer.name(), next);
                 }

@@ -1,14 +1,14 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Namespace;
+import dev.heddle.schedule.ParallelType;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Namespace;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.heddle.schedule.ParallelType;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +21,12 @@ final class Repacking {
     private Repacking() {}
 
     static void apply(
-            Stages stages, StageState input, Optional<StageState> consumer, OptionalInt operand, String name, Namespace names) {
+            Stages stages,
+            StageState input,
+            Optional<StageState> consumer,
+            OptionalInt operand,
+            String name,
+            Namespace names) {
         if (!input.isInput()) {
             throw Code.SCHEDULE.error(
                     "only an input can be repacked, and `%s` is computed; to stage it for a consumer, use %s.cacheAfter()",
@@ -38,7 +43,8 @@ final class Repacking {
         var stage = new StageState(
                 name,
                 input.types(),
-                new Computation.Copy(Source.whole(input.name(), roots, input.types().size())),
+                new Computation.Copy(
+                        Source.whole(input.name(), roots, input.types().size())),
                 new Domain(roots, packed, List.of()),
                 Map.of(),
                 spread(stages, packed),
@@ -50,17 +56,20 @@ final class Repacking {
     /** A matmul if there is one, as that is what gains from it. */
     private static StageState firstConsumer(Stages stages, StageState input) {
         List<StageState> readers = Folding.tasks(stages).stream()
-                .filter(task -> task.reads().stream().anyMatch(read -> read.producer().equals(input.name())))
+                .filter(task ->
+                        task.reads().stream().anyMatch(read -> read.producer().equals(input.name())))
                 .map(Task::stage)
                 .toList();
         return Stream.concat(readers.stream().filter(StageState::isProduct), readers.stream())
                 .findFirst()
-                .orElseThrow(() -> Code.SCHEDULE.error("no output needs `%s`, so there is no order to repack it in", input.name()));
+                .orElseThrow(() -> Code.SCHEDULE.error(
+                        "no output needs `%s`, so there is no order to repack it in", input.name()));
     }
 
     /** Unless told, the last operand that has the input: the second of {@code matmul(x, x)}. */
     private static Rerouting.Use use(Stages stages, StageState input, StageState reader, OptionalInt operand) {
-        List<Rerouting.Use> uses = IntStream.range(0, reader.computation().reads().size())
+        List<Rerouting.Use> uses = IntStream.range(
+                        0, reader.computation().reads().size())
                 .mapToObj(position -> new Rerouting.Use(reader.name(), OptionalInt.of(position)))
                 .filter(use -> new Rerouting(stages, input.name(), List.of(use)).reaches(use))
                 .toList();
@@ -73,14 +82,18 @@ final class Repacking {
                         input.name(),
                         uses.isEmpty()
                                 ? "none of its operands"
-                                : "the operands " + uses.stream().map(use -> use.operand().orElseThrow()).toList() + " alone"));
+                                : "the operands "
+                                        + uses.stream()
+                                                .map(use -> use.operand().orElseThrow())
+                                                .toList() + " alone"));
     }
 
     /** The input's axes, cut as the reader's loops cut them. Those that no loop runs along stay whole, and come first. */
     private static List<Axis> inLoopOrder(List<Axis> roots, List<Axis> at, StageState reader) {
         Map<Axis, Axis> toInput = new HashMap<>();
         for (int axis = 0; axis < roots.size(); axis++) {
-            if (reader.domain().roots().contains(at.get(axis)) && at.get(axis).extent().equals(roots.get(axis).extent())) {
+            if (reader.domain().roots().contains(at.get(axis))
+                    && at.get(axis).extent().equals(roots.get(axis).extent())) {
                 toInput.putIfAbsent(at.get(axis), roots.get(axis));
             }
         }
@@ -89,7 +102,8 @@ final class Repacking {
                 .distinct()
                 .filter(part -> part.lineage(List.of()).anyMatch(toInput::containsKey))
                 .map(part -> part.replace(toInput));
-        return Stream.concat(roots.stream().filter(root -> !toInput.containsValue(root)), along).toList();
+        return Stream.concat(roots.stream().filter(root -> !toInput.containsValue(root)), along)
+                .toList();
     }
 
     /** A merged loop counts as what it was merged from. */
@@ -101,7 +115,7 @@ final class Repacking {
 
     private static List<Axis> translated(List<Axis> packed, List<Axis> roots, List<Axis> at) {
         Map<Axis, Axis> place = Axis.pairs(roots, at);
-return packed.stream().map(axis -> axis.replace(place)).toList();
+        return packed.stream().map(axis -> axis.replace(place)).toList();
     }
 
     /** A thread for each packed element. */

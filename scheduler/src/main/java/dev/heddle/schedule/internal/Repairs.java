@@ -1,14 +1,13 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-
 import dev.heddle.schedule.IntExpr;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -16,15 +15,19 @@ import java.util.stream.Stream;
 final class Repairs {
     private static final Pattern ENDS_WITH_CALL = Pattern.compile("\\.\\w+\\([^()]*\\)$");
 
-private Repairs() {}
+    private Repairs() {}
 
-static HeddleException withRemedy(HeddleException refusal, Step step, Stages stages, Predicate<Step> works) {
-Diagnostic diagnostic = refusal.diagnostic();
-// Most refusals know their own remedy, and already end with that call.
-boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE) && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
-return of(step, stages).filter(repair -> wantsRemedy && works.test(repair)).findFirst()
-.map(repair -> diagnostic.code().error("%s; try %s", diagnostic.message(), repair.print())).orElse(refusal);
-}
+    static HeddleException withRemedy(HeddleException refusal, Step step, Stages stages, Predicate<Step> works) {
+        Diagnostic diagnostic = refusal.diagnostic();
+        // Most refusals know their own remedy, and already end with that call.
+        boolean wantsRemedy = (diagnostic.code() == Code.AXIS || diagnostic.code() == Code.SCHEDULE)
+                && !ENDS_WITH_CALL.matcher(diagnostic.message()).find();
+        return of(step, stages)
+                .filter(repair -> wantsRemedy && works.test(repair))
+                .findFirst()
+                .map(repair -> diagnostic.code().error("%s; try %s", diagnostic.message(), repair.print()))
+                .orElse(refusal);
+    }
 
     private static Stream<Step> of(Step step, Stages stages) {
         if (!(step instanceof Step.OnStage call) || !stages.contains(call.stage())) {
@@ -47,12 +50,16 @@ return of(step, stages).filter(repair -> wantsRemedy && works.test(repair)).find
                                 Stream.of(
                                         List.of(stage.name(), place.consumer()),
                                         List.of(place.consumer(), stage.name())),
-                                stages.consumers(stage.name()).stream().map(consumer -> List.of(stage.name(), consumer.name())))
+                                stages.consumers(stage.name()).stream()
+                                        .map(consumer -> List.of(stage.name(), consumer.name())))
                         .map(ends -> new Step.Place(ends.getFirst(), ends.getLast(), IntExpr.of(-1), true));
             case Step.Distribute _,
                     Step.Swizzling _,
                     Step.CacheAfter _,
-                    Step.CacheBefore _, Step.CacheOperand _, Step.Recompute _, Step.RewriteLayout _,
+                    Step.CacheBefore _,
+                    Step.CacheOperand _,
+                    Step.Recompute _,
+                    Step.RewriteLayout _,
                     Step.StoreIn _,
                     Step.Propagate _,
                     Step.ParallelizeAllLike _ -> Stream.empty();

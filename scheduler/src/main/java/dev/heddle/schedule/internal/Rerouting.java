@@ -1,23 +1,23 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayDeque;
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Namespace;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.ir.internal.Namespace;
 import java.util.OptionalInt;
 import java.util.SequencedSet;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Has some uses of a stage read a new one instead, and leaves its other uses alone. A folded stage on the way that also serves
@@ -72,12 +72,17 @@ final class Rerouting {
             if (!reaches(use)) {
                 throw Code.SCHEDULE.error(
                         "`%s` does not read `%s`, directly or through tensors that no statement names; its consumers are %s",
-                        use.reader(), source, stages.consumers(source).stream().map(StageState::name).toList());
+                        use.reader(),
+                        source,
+                        stages.consumers(source).stream().map(StageState::name).toList());
             }
         }
         Set<String> exclusive = exclusive();
         stages.insertBefore(
-                Stream.concat(between.stream(), uses.keySet().stream()).min(stages.order()).orElseThrow(), made);
+                Stream.concat(between.stream(), uses.keySet().stream())
+                        .min(stages.order())
+                        .orElseThrow(),
+                made);
         Map<String, String> duplicates = new HashMap<>();
         UnaryOperator<Source.Read> rerouted = read -> read.producer().equals(source)
                 ? change.apply(read)
@@ -95,9 +100,10 @@ final class Rerouting {
         }
         for (Use use : uses.values()) {
             StageState reader = stages.get(use.reader());
-            Iterator<Integer> positions = IntStream.iterate(0, position -> position + 1).iterator();
-            stages.put(reader.computing(
-                    reader.computation().withReads(read -> use.covers(positions.next()) ? rerouted.apply(read) : read)));
+            Iterator<Integer> positions =
+                    IntStream.iterate(0, position -> position + 1).iterator();
+            stages.put(reader.computing(reader.computation()
+                    .withReads(read -> use.covers(positions.next()) ? rerouted.apply(read) : read)));
         }
     }
 
@@ -115,7 +121,8 @@ final class Rerouting {
 
     private boolean readsOnlyForUse(StageState reader, String producer) {
         Use use = uses.get(reader.name());
-        return use != null && reads(use, false).stream().noneMatch(read -> read.producer().equals(producer));
+        return use != null
+                && reads(use, false).stream().noneMatch(read -> read.producer().equals(producer));
     }
 
     private boolean leadsToSource(Source.Read read) {

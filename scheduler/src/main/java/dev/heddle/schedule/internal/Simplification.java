@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.DType;
+import dev.heddle.schedule.ParallelType;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.schedule.ParallelType;
 
 /**
  * Folds constants and merges common subexpressions, among the stages that no statement has touched. A merged stage's name then
@@ -38,7 +38,8 @@ final class Simplification {
                         : computation);
         String original = untouched && stages.isLive(stage)
                 ? first.putIfAbsent(
-                        new Meaning(stage.computation(), stage.types(), stage.domain(), stages.isScalar(stage.name())), stage.name())
+                        new Meaning(stage.computation(), stage.types(), stage.domain(), stages.isScalar(stage.name())),
+                        stage.name())
                 : null;
         if (original != null && stage.isOutput()) {
             stages.put(copying(stage, original));
@@ -52,7 +53,10 @@ final class Simplification {
 
     private static boolean hasInitialLoops(StageState stage) {
         return stage.loops().stream().allMatch(loop -> loop.binding() == ParallelType.Serial)
-                && stage.loops().stream().map(Loop::axis).toList().equals(stage.domain().initialLoops());
+                && stage.loops().stream()
+                        .map(Loop::axis)
+                        .toList()
+                        .equals(stage.domain().initialLoops());
     }
 
     /** An output has to be written under its own name. */

@@ -1,10 +1,9 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
-import java.util.Collection;
-
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,11 +17,11 @@ public sealed interface Source {
      * @param part which of the element's values, where it has several
      */
     record Read(String producer, List<Axis> at, int part) implements Source {
-/** The same element of another stage with the same axes. */
-public Read from(String other) {
-return new Read(other, at, part);
-}
-}
+        /** The same element of another stage with the same axes. */
+        public Read from(String other) {
+            return new Read(other, at, part);
+        }
+    }
 
     record Constant(DType type, long bits) implements Source {}
 
@@ -46,17 +45,17 @@ return new Read(other, at, part);
     }
 
     /** The reads among some sources, those of a take's indices included. */
-static List<Read> reads(Collection<Source> sources) {
-List<Read> reads = new ArrayList<>(sources.size());
-for (Source source : sources) {
-if ((source instanceof Position position ? position.indices() : source) instanceof Read read) {
-reads.add(read);
-}
-}
-return reads;
-}
+    static List<Read> reads(Collection<Source> sources) {
+        List<Read> reads = new ArrayList<>(sources.size());
+        for (Source source : sources) {
+            if ((source instanceof Position position ? position.indices() : source) instanceof Read read) {
+                reads.add(read);
+            }
+        }
+        return reads;
+    }
 
-default List<Axis> axes() {
+    default List<Axis> axes() {
         return switch (this) {
             case Read read -> read.at();
             case Constant _, Size _ -> List.of();

@@ -68,9 +68,11 @@ final class StageGraph {
         return stages(node(name).consumers.stream().sorted(IN_ORDER).toList());
     }
 
-    int consumerCount(String name) { return node(name).consumers.size(); }
+    int consumerCount(String name) {
+        return node(name).consumers.size();
+    }
 
-boolean isLive(String name) {
+    boolean isLive(String name) {
         return node(name).demand > 0;
     }
 
@@ -100,7 +102,9 @@ boolean isLive(String name) {
 
     /** Adds a stage just before another, or at the end. */
     void add(StageState stage, Optional<String> before) {
-        Node node = new Node(stage, before.map(this::gapBefore).orElseGet(() -> order.isEmpty() ? GAP : order.last().position + GAP));
+        Node node = new Node(
+                stage,
+                before.map(this::gapBefore).orElseGet(() -> order.isEmpty() ? GAP : order.last().position + GAP));
         byName.put(stage.name(), node);
         order.add(node);
         producers(stage).forEach(producer -> producer.consumers.add(node));
@@ -164,13 +168,15 @@ boolean isLive(String name) {
 
     private void joinNest(Node node) {
         if (node.stage.shared() > 0) {
-            nests.computeIfAbsent(outermost(node.stage), _ -> new TreeSet<>(IN_ORDER)).add(node);
+            nests.computeIfAbsent(outermost(node.stage), _ -> new TreeSet<>(IN_ORDER))
+                    .add(node);
         }
     }
 
     private void leaveNest(Node node) {
         if (node.stage.shared() > 0) {
-            nests.computeIfPresent(outermost(node.stage), (_, nest) -> nest.remove(node) && nest.isEmpty() ? null : nest);
+            nests.computeIfPresent(
+                    outermost(node.stage), (_, nest) -> nest.remove(node) && nest.isEmpty() ? null : nest);
         }
     }
 
@@ -179,7 +185,9 @@ boolean isLive(String name) {
     }
 
     private List<Node> producers(StageState stage) {
-        return stage.computation().reads().stream().map(read -> node(read.producer())).toList();
+        return stage.computation().reads().stream()
+                .map(read -> node(read.producer()))
+                .toList();
     }
 
     private Node node(String name) {

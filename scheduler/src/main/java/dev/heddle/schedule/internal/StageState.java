@@ -1,8 +1,7 @@
 package dev.heddle.schedule.internal;
 
-import dev.heddle.ir.Pointwise;
-
 import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
@@ -49,11 +48,18 @@ public record StageState(
     }
 
     /** Another stage with the same computation, and with fresh loops. */
-StageState again(String newName, Marks newMarks, Stages stages) {
-return new StageState(newName, types, computation, domain, Map.of(), domain.initialLoops().stream().map(stages::newLoop).toList(), newMarks);
-}
+    StageState again(String newName, Marks newMarks, Stages stages) {
+        return new StageState(
+                newName,
+                types,
+                computation,
+                domain,
+                Map.of(),
+                domain.initialLoops().stream().map(stages::newLoop).toList(),
+                newMarks);
+    }
 
-StageState marked(UnaryOperator<Marks> change) {
+    StageState marked(UnaryOperator<Marks> change) {
         return new StageState(name, types, computation, domain, outputs, loops, change.apply(marks));
     }
 
@@ -93,21 +99,24 @@ StageState marked(UnaryOperator<Marks> change) {
     }
 
     /** Whether it is a matmul, or some of one's partial results. */
-public boolean isProduct() {
-return computation instanceof Computation.Reduce reduce && reduce.ofProducts();
-}
+    public boolean isProduct() {
+        return computation instanceof Computation.Reduce reduce && reduce.ofProducts();
+    }
 
-/** Whether it only reads one tensor, perhaps at other coordinates. */
-public boolean isView() {
-return computation instanceof Computation.Apply(Elementary.Move _, List<Source> operands) && operands.size() == 1 && operands.getFirst() instanceof Source.Read;
-}
+    /** Whether it only reads one tensor, perhaps at other coordinates. */
+    public boolean isView() {
+        return computation instanceof Computation.Apply(Elementary.Move _, List<Source> operands)
+                && operands.size() == 1
+                && operands.getFirst() instanceof Source.Read;
+    }
 
-/** Whether an element takes dozens of instructions. */
-public boolean isExpensive() {
-return computation instanceof Computation.Apply(Elementary.Point(Pointwise operator), List<Source> _) && (operator.isTranscendental() || operator == Pointwise.PHILOX);
-}
+    /** Whether an element takes dozens of instructions. */
+    public boolean isExpensive() {
+        return computation instanceof Computation.Apply(Elementary.Point(Pointwise operator), List<Source> _)
+                && (operator.isTranscendental() || operator == Pointwise.PHILOX);
+    }
 
-public boolean isFolded() {
+    public boolean isFolded() {
         return !marks.named() && !isInput() && !isReduction() && !isScan() && !isOutput();
     }
 

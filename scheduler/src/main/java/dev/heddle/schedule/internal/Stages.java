@@ -1,16 +1,16 @@
 package dev.heddle.schedule.internal;
 
-import java.util.ArrayList;
 import dev.heddle.ir.Diagnostic.Code;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.HashMap;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.schedule.ParallelType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** All the stages of a schedule. Changes are journalled, so that a refused step can be taken back. */
@@ -81,9 +81,11 @@ public final class Stages {
         return graph.consumers(name);
     }
 
-    public int consumerCount(String name) { return graph.consumerCount(name); }
+    public int consumerCount(String name) {
+        return graph.consumerCount(name);
+    }
 
-public List<StageState> liveConsumers(String name) {
+    public List<StageState> liveConsumers(String name) {
         return consumers(name).stream().filter(this::isLive).toList();
     }
 

@@ -1,13 +1,12 @@
 package dev.heddle.schedule.internal;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import dev.heddle.schedule.IntExpr;
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One statement of a schedule. Stages go by name, so that a step can be printed and replayed. */
 public sealed interface Step {
@@ -30,13 +29,14 @@ public sealed interface Step {
     record Factor(String stage, List<IntExpr> axes, String made) implements Making {}
 
     /** With no consumers listed, the copy serves all. */
-record CacheAfter(String stage, List<String> consumers, String made) implements Making {}
+    record CacheAfter(String stage, List<String> consumers, String made) implements Making {}
 
-record CacheOperand(String stage, IntExpr operand, String made) implements Making {}
+    record CacheOperand(String stage, IntExpr operand, String made) implements Making {}
 
-record Recompute(String stage, List<String> consumers, String made) implements Making {}
+    record Recompute(String stage, List<String> consumers, String made) implements Making {}
 
-record RewriteLayout(String stage, Optional<String> consumer, Optional<IntExpr> operand, String made) implements Making {}
+    record RewriteLayout(String stage, Optional<String> consumer, Optional<IntExpr> operand, String made)
+            implements Making {}
 
     record CacheBefore(String stage, String made) implements Making {}
 
@@ -56,19 +56,21 @@ record RewriteLayout(String stage, Optional<String> consumer, Optional<IntExpr> 
             implements OnStage {}
 
     /** With no stages listed, it takes all. */
-record InlineMost(List<String> among) implements Step {}
+    record InlineMost(List<String> among) implements Step {}
 
-record EndKernel(List<String> last) implements Step {}
+    record EndKernel(List<String> last) implements Step {}
 
-record Simplify() implements Step {}
+    record Simplify() implements Step {}
 
-default String print() {
-return (this instanceof Making making ? making.made() + " = " : "") + (this instanceof OnStage on ? on.stage() + "." : "") + call();
-}
+    default String print() {
+        return (this instanceof Making making ? making.made() + " = " : "")
+                + (this instanceof OnStage on ? on.stage() + "." : "")
+                + call();
+    }
 
-/** The step as text, without the stage that it is called on or makes. */
-default String call() {
-return switch (this) {
+    /** The step as text, without the stage that it is called on or makes. */
+    default String call() {
+        return switch (this) {
             case Split split ->
                 "split(%s, %s%s)".formatted(split.axis(), split.factor(), split.inner() ? "" : ", inner=false");
             case Merge merge ->
@@ -79,9 +81,13 @@ return switch (this) {
             case Reorder reorder -> "reorder(%s)".formatted(reorder.order());
             case Factor factor -> "rFactor(%s)".formatted(factor.axes());
             case CacheAfter cache -> "cacheAfter(%s)".formatted(String.join(", ", cache.consumers()));
-case CacheOperand cache -> "cacheOperand(%s)".formatted(cache.operand());
-case Recompute again -> "recomputeFor(%s)".formatted(String.join(", ", again.consumers()));
-case RewriteLayout rewrite -> Stream.concat(rewrite.consumer().stream(), rewrite.operand().stream().map(operand -> "operand=" + operand)).collect(Collectors.joining(", ", "rewriteLayout(", ")"));
+            case CacheOperand cache -> "cacheOperand(%s)".formatted(cache.operand());
+            case Recompute again -> "recomputeFor(%s)".formatted(String.join(", ", again.consumers()));
+            case RewriteLayout rewrite ->
+                Stream.concat(
+                                rewrite.consumer().stream(),
+                                rewrite.operand().stream().map(operand -> "operand=" + operand))
+                        .collect(Collectors.joining(", ", "rewriteLayout(", ")"));
             case CacheBefore _ -> "cacheBefore()";
             case Place place ->
                 "computeAt(%s, %s%s)"
@@ -95,8 +101,8 @@ case RewriteLayout rewrite -> Stream.concat(rewrite.consumer().stream(), rewrite
                 "swizzle(%s, %s, %s, %s)"
                         .formatted(swizzle.vec(), swizzle.perPhase(), swizzle.maxPhase(), swizzle.order());
             case InlineMost inline -> "inlineMost(%s)".formatted(String.join(", ", inline.among()));
-case EndKernel end -> "endKernel(%s)".formatted(String.join(", ", end.last()));
-case Simplify _ -> "simplify()";
-};
+            case EndKernel end -> "endKernel(%s)".formatted(String.join(", ", end.last()));
+            case Simplify _ -> "simplify()";
+        };
     }
 }

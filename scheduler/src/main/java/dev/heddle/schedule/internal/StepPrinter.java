@@ -1,8 +1,8 @@
 package dev.heddle.schedule.internal;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Prints steps as a person would write them: calls on one stage in a chain, and a blank line after each kernel. */
@@ -18,7 +18,8 @@ public final class StepPrinter {
             if (previous instanceof Step.EndKernel) {
                 lines.add("");
             }
-            if (continues(previous, step) && lines.getLast().length() + step.call().length() < WIDTH) {
+            if (continues(previous, step)
+                    && lines.getLast().length() + step.call().length() < WIDTH) {
                 lines.add(lines.removeLast() + "." + step.call());
             } else {
                 lines.add("  " + step.print());

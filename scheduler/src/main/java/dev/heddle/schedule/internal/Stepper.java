@@ -2,12 +2,12 @@ package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
-import dev.heddle.schedule.IntExpr;
-import java.util.List;
-import java.util.Map;
-import dev.heddle.schedule.Memory;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Namespace;
+import dev.heddle.schedule.IntExpr;
+import dev.heddle.schedule.Memory;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Carries out one step, or refuses it and leaves the stages as they were. */
@@ -58,15 +58,19 @@ public final class Stepper {
     private StageState subject(Step.OnStage step) {
         // Its other consumers should go on folding a tensor that is recomputed.
         StageState stage = step instanceof Step.Recompute ? tensor(step.stage()) : name(step.stage());
-        boolean takesInput = step instanceof Step.Place || step instanceof Step.CacheAfter || step instanceof Step.RewriteLayout;
+        boolean takesInput =
+                step instanceof Step.Place || step instanceof Step.CacheAfter || step instanceof Step.RewriteLayout;
         return takesInput ? stage : computed(stage);
     }
 
     private void apply(Step.OnStage step, StageState stage) {
         switch (step) {
             case Step.Split split ->
-                Transforms.split(stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
-            case Step.Merge merge -> Transforms.merge(stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
+                Transforms.split(
+                        stages, stage, axis(split.axis()), split.factor().evaluate(parameters), split.inner());
+            case Step.Merge merge ->
+                Transforms.merge(
+                        stages, stage, axis(merge.outer()), merge.inner().map(this::axis));
             case Step.Reorder reorder -> Transforms.reorder(stages, stage, axes(reorder.order()));
             case Step.Factor factor -> RFactor.apply(stages, stage, axes(factor.axes()), unused(factor.made()));
             case Step.Parallelize bind -> Bindings.parallelize(stages, stage, axis(bind.axis()), bind.binding());
@@ -74,7 +78,8 @@ public final class Stepper {
                 if (cache.consumers().isEmpty()) {
                     Caches.after(stages, stage, unused(cache.made()));
                 } else {
-                    Caches.afterFor(stages, stage, nameAll(cache.consumers()), unused(cache.made()), new Namespace(taken));
+                    Caches.afterFor(
+                            stages, stage, nameAll(cache.consumers()), unused(cache.made()), new Namespace(taken));
                 }
             }
             case Step.CacheBefore cache -> Caches.before(stages, stage, unused(cache.made()));
@@ -168,7 +173,9 @@ public final class Stepper {
     }
 
     private List<Integer> counts(List<IntExpr> expressions) {
-        return expressions.stream().map(count -> Math.toIntExact(count.evaluate(parameters))).toList();
+        return expressions.stream()
+                .map(count -> Math.toIntExact(count.evaluate(parameters)))
+                .toList();
     }
 
     private List<Integer> axes(List<IntExpr> expressions) {

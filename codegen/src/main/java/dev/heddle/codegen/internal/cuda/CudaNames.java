@@ -1,7 +1,6 @@
 package dev.heddle.codegen.internal.cuda;
 
 import dev.heddle.ir.internal.Namespace;
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +29,8 @@ final class CudaNames {
     private final Namespace taken;
     private final Map<String, String> spelled = new HashMap<>();
 
-    CudaNames(Namespace inUse) { this.taken = inUse.inner();
+    CudaNames(Namespace inUse) {
+        this.taken = inUse.inner();
     }
 
     String of(String name) {

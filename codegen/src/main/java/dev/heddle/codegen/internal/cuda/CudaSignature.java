@@ -1,12 +1,11 @@
 package dev.heddle.codegen.internal.cuda;
 
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Namespace;
 import java.util.List;
 
 /** What the host must know to launch one expanded kernel. The emitter and the export both follow it. */

@@ -1,12 +1,12 @@
 package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.ir.internal.index.Atom;
-import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,15 +44,7 @@ public record Kernel(
         List<String> allFacts =
                 Stream.concat(facts.stream(), moreFacts.stream()).distinct().toList();
         return new Kernel(
-                name,
-                geometry,
-                List.copyOf(newBody),
-                sizes,
-                scalars,
-                newNames,
-                allFacts,
-                wide,
-                residentBlocks);
+                name, geometry, List.copyOf(newBody), sizes, scalars, newNames, allFacts, wide, residentBlocks);
     }
 
     public boolean isCooperative() {
@@ -65,11 +57,12 @@ public record Kernel(
 
     /** The buffers that it uses: inputs, outputs, scratch, then those on the chip, each in order of first use. */
     public List<Buffer> buffers() {
-        return Statements.all(body)
-                .flatMap(statement -> Stream.concat(Statements.reads(statement), Statements.writes(statement)))
-                .distinct()
-                .sorted(Comparator.comparing(Buffer::kind))
-                .toList();
+        Set<Buffer> used = new LinkedHashSet<>();
+        Statements.all(body).forEach(statement -> {
+            Statements.reads(statement).forEach(used::add);
+            Statements.writes(statement).forEach(used::add);
+        });
+        return used.stream().sorted(Comparator.comparing(Buffer::kind)).toList();
     }
 
     public List<Buffer> buffers(Predicate<Buffer.Kind> wanted) {
@@ -85,10 +78,10 @@ public record Kernel(
     }
 
     public Set<Atom> usedAtoms() {
-        return Statements.all(body)
-                .flatMap(Statements::indices)
-                .flatMap(Index::atoms)
-                .collect(Collectors.toSet());
+        Set<Atom> used = new HashSet<>();
+        Statements.all(body)
+                .forEach(statement -> Statements.indexList(statement).forEach(index -> used.addAll(index.atomList())));
+        return used;
     }
 
     public List<String> usedSizes() {

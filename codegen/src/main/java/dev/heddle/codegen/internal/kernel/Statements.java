@@ -16,6 +16,7 @@ import dev.heddle.codegen.internal.kernel.Statement.LetIndex;
 import dev.heddle.codegen.internal.kernel.Statement.Powers;
 import dev.heddle.codegen.internal.kernel.Statement.Store;
 import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -29,14 +30,28 @@ public final class Statements {
 
     /** Every statement at any depth, each before those inside it. */
     public static Stream<Statement> all(List<Statement> statements) {
-        return statements.stream().flatMap(statement -> Stream.concat(Stream.of(statement), all(statement.body())));
+        List<Statement> all = new ArrayList<>();
+        collect(statements, all);
+        return all.stream();
+    }
+
+    private static void collect(List<Statement> statements, List<Statement> all) {
+        for (Statement statement : statements) {
+            all.add(statement);
+            collect(statement.body(), all);
+        }
     }
 
     /** The values in a statement itself, leaving aside its body. */
     public static Stream<Value> values(Statement statement) {
-        return switch (statement) {
-            case Let let -> let.value().parts();
-            case Store store -> store.value().parts();
+        return valueList(statement).stream();
+    }
+
+    static List<Value> valueList(Statement statement) {
+        List<Value> parts = new ArrayList<>();
+        switch (statement) {
+            case Let let -> addParts(let.value(), parts);
+            case Store store -> addParts(store.value(), parts);
             case Declare _,
                     LetIndex _,
                     Copy _,
@@ -47,23 +62,41 @@ public final class Statements {
                     Fence _,
                     GridBarrier _,
                     Collective _,
-                    Elect _ -> Stream.empty();
-        };
+                    Elect _ -> {}
+        }
+        return parts;
+    }
+
+    private static void addParts(Value value, List<Value> parts) {
+        for (Value operand : value.operands()) {
+            addParts(operand, parts);
+        }
+        parts.add(value);
     }
 
     /** The indices in a statement itself, leaving aside its body. */
     public static Stream<Index> indices(Statement statement) {
-        Stream<Index> own = switch (statement) {
-            case LetIndex let -> Stream.of(let.value());
-            case Store store -> Stream.of(store.index());
-            case Copy copy -> Stream.of(copy.toIndex(), copy.fromIndex());
-            case For loop -> Stream.of(loop.variable().extent());
-            case If branch -> branch.guards().stream().flatMap(Guard::indices);
-            case Collective collective -> collective.places().map(Value.Load::index);
-            case Elect elect -> Stream.of(elect.index(), elect.count());
-            case Declare _, Let _, Powers _, Barrier _, Fence _, GridBarrier _ -> Stream.empty();
-        };
-        return Stream.concat(own, values(statement).flatMap(Value::indices));
+        return indexList(statement).stream();
+    }
+
+    static List<Index> indexList(Statement statement) {
+        List<Index> all = new ArrayList<>(
+                switch (statement) {
+                    case LetIndex let -> List.of(let.value());
+                    case Store store -> List.of(store.index());
+                    case Copy copy -> List.of(copy.toIndex(), copy.fromIndex());
+                    case For loop -> List.of(loop.variable().extent());
+                    case If branch ->
+                        branch.guards().stream().flatMap(Guard::indices).toList();
+                    case Collective collective ->
+                        collective.places().map(Value.Load::index).toList();
+                    case Elect elect -> List.of(elect.index(), elect.count());
+                    case Declare _, Let _, Powers _, Barrier _, Fence _, GridBarrier _ -> List.<Index>of();
+                });
+        for (Value value : valueList(statement)) {
+            value.indices().forEach(all::add);
+        }
+        return all;
     }
 
     /** Each load and store in a statement itself, as the load that would read the same element. */
@@ -93,13 +126,17 @@ public final class Statements {
     /** The buffers that a statement itself reads. */
     public static Stream<Buffer> reads(Statement statement) {
         return switch (statement) {
-            case Let _, Store _ ->
-                Stream.concat(
-                        loads(statement).map(Value.Load::buffer),
-                        values(statement)
-                                .flatMap(value -> value instanceof Value.ArrivesLast arrival
-                                        ? Stream.of(arrival.counters())
-                                        : Stream.empty()));
+            case Let _, Store _ -> {
+                List<Buffer> read = new ArrayList<>();
+                for (Value value : valueList(statement)) {
+                    if ((value instanceof Value.Masked masked ? masked.load() : value) instanceof Value.Load load) {
+                        read.add(load.buffer());
+                    } else if (value instanceof Value.ArrivesLast arrival) {
+                        read.add(arrival.counters());
+                    }
+                }
+                yield read.stream();
+            }
             case Copy copy -> Stream.of(copy.from());
             case Collective collective -> collective.places().map(Value.Load::buffer);
             case Elect elect -> Stream.of(elect.counters());
@@ -121,9 +158,11 @@ public final class Statements {
 
     /** Replaces each statement, those inside it first. */
     public static List<Statement> rewrite(List<Statement> statements, Function<Statement, List<Statement>> change) {
-        return statements.stream()
-                .flatMap(statement -> change.apply(withBody(statement, rewrite(statement.body(), change))).stream())
-                .toList();
+        List<Statement> result = new ArrayList<>();
+        for (Statement statement : statements) {
+            result.addAll(change.apply(withBody(statement, rewrite(statement.body(), change))));
+        }
+        return List.copyOf(result);
     }
 
     public static Statement withBody(Statement statement, List<Statement> body) {

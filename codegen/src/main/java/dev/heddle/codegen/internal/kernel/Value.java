@@ -207,9 +207,4 @@ public sealed interface Value {
                 new ArrivesLast(counters, change.apply(index), change.apply(count));
         };
     }
-
-    /** This value and all inside it. */
-    default Stream<Value> parts() {
-        return Stream.concat(operands().stream().flatMap(Value::parts), Stream.of(this));
-    }
 }

@@ -5,6 +5,8 @@ import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,17 +40,14 @@ public final class Verifier {
         Set<String> scope = new HashSet<>(outer);
         Set<Value> values = new HashSet<>(kernel.scalars());
         for (Statement statement : statements) {
-            require(
-                    statement,
-                    names(Statements.indices(statement)).allMatch(scope::contains),
-                    "an index is out of scope");
+            require(statement, scope.containsAll(names(statement)), "an index is out of scope");
             require(
                     statement,
                     Stream.concat(Statements.reads(statement), Statements.writes(statement))
                             .allMatch(
                                     buffer -> buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name())),
                     "registers are out of scope");
-            Statements.values(statement).forEach(value -> check(statement, value, values, divergent));
+            Statements.valueList(statement).forEach(value -> check(statement, value, values, divergent));
             checkEffect(statement, scope, values, divergent);
             if (!(statement instanceof Statement.Let || statement instanceof Statement.Store)) {
                 values.retainAll(kernel.scalars());
@@ -69,7 +68,7 @@ public final class Verifier {
             }
             case Statement.LetIndex let -> {
                 scope.add(let.name());
-                if (names(Stream.of(let.value())).anyMatch(perThread::contains)) {
+                if (!Collections.disjoint(perThread, names(let))) {
                     perThread.add(let.name());
                 }
             }
@@ -82,10 +81,7 @@ public final class Verifier {
             case Statement.For loop -> check(loop.body(), with(scope, loop.variable()), divergent);
             case Statement.Powers loop -> check(loop.body(), with(scope, loop.variable()), divergent);
             case Statement.If branch ->
-                check(
-                        branch.body(),
-                        scope,
-                        divergent || names(Statements.indices(branch)).anyMatch(perThread::contains));
+                check(branch.body(), scope, divergent || !Collections.disjoint(perThread, names(branch)));
             case Statement.Barrier _, Statement.Collective _, Statement.Elect _ ->
                 require(statement, !divergent, "some threads of the block may not get here");
             case Statement.GridBarrier _ ->
@@ -121,12 +117,18 @@ public final class Verifier {
         return inner;
     }
 
-    private static Stream<String> names(Stream<Index> indices) {
-        return indices.flatMap(Index::atoms).flatMap(atom -> switch (atom) {
-            case Atom.Size size -> Stream.of(size.name());
-            case Atom.Variable variable -> Stream.of(variable.name());
-            case Atom.Binary _ -> Stream.empty();
-        });
+    private static List<String> names(Statement statement) {
+        List<String> names = new ArrayList<>();
+        for (Index index : Statements.indexList(statement)) {
+            for (Atom atom : index.atomList()) {
+                switch (atom) {
+                    case Atom.Size size -> names.add(size.name());
+                    case Atom.Variable variable -> names.add(variable.name());
+                    case Atom.Binary _ -> {}
+                }
+            }
+        }
+        return names;
     }
 
     private void require(Statement statement, boolean condition, String problem) {

@@ -1,15 +1,12 @@
 package dev.heddle.codegen.internal.lower;
 
-import java.util.HashSet;
-import dev.heddle.ir.internal.Namespace;
-import java.util.Objects;
-import dev.heddle.codegen.internal.kernel.Value;
-
 import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Layout;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.Strides;
 import dev.heddle.ir.internal.Tiles;
 import dev.heddle.ir.internal.index.Index;
@@ -22,9 +19,11 @@ import dev.heddle.schedule.internal.plan.Job;
 import dev.heddle.schedule.internal.plan.KernelPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -38,10 +37,10 @@ public final class GlobalBuffers {
 
     private final Signature signature;
     private final Namespace names;
-private final Map<String, StageState> stages = new HashMap<>();
+    private final Map<String, StageState> stages = new HashMap<>();
 
-/** Folded stages whose names no value has taken yet. */
-private final Set<String> unusedNames = new HashSet<>();
+    /** Folded stages whose names no value has taken yet. */
+    private final Set<String> unusedNames = new HashSet<>();
 
     private final Map<String, Map<Integer, Stored>> byStage = new HashMap<>();
     private final List<Buffer> scratch = new ArrayList<>();
@@ -49,24 +48,27 @@ private final Set<String> unusedNames = new HashSet<>();
     private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
     private final Map<String, Long> strideSizes = new LinkedHashMap<>();
     private final List<String> facts = new ArrayList<>();
-private final List<Value.Ref> scalars;
+    private final List<Value.Ref> scalars;
 
     public GlobalBuffers(Schedule schedule, Signature signature, List<KernelPlan> plans) {
         this.signature = signature;
-this.scalars = schedule.fusion().inputs().stream().filter(TensorView::isScalar).map(GlobalBuffers::scalar).toList();
+        this.scalars = schedule.fusion().inputs().stream()
+                .filter(TensorView::isScalar)
+                .map(GlobalBuffers::scalar)
+                .toList();
         Map<String, Job> jobs = new LinkedHashMap<>();
         plans.forEach(plan -> plan.jobs().forEach(job -> jobs.put(job.name(), job)));
         Set<String> taken = new HashSet<>(jobs.keySet());
-taken.addAll(schedule.fusion().symbols());
-schedule.fusion().tensors().forEach(tensor -> taken.add(tensor.name()));
-jobs.forEach((name, job) -> stages.put(name, job.stage()));
-this.names = new Namespace(taken::contains);
-for (StageState stage : schedule.stages().all()) {
-taken.add(stage.name());
-stages.putIfAbsent(stage.name(), stage);
-if (stage.isFolded()) {
-unusedNames.add(stage.name());
-}
+        taken.addAll(schedule.fusion().symbols());
+        schedule.fusion().tensors().forEach(tensor -> taken.add(tensor.name()));
+        jobs.forEach((name, job) -> stages.put(name, job.stage()));
+        this.names = new Namespace(taken::contains);
+        for (StageState stage : schedule.stages().all()) {
+            taken.add(stage.name());
+            stages.putIfAbsent(stage.name(), stage);
+            if (stage.isFolded()) {
+                unusedNames.add(stage.name());
+            }
             if (stage.computation() instanceof Computation.Input(TensorView input) && !input.isScalar()) {
                 inputs.put(input, addTensor(stage, 0, input, Buffer.Kind.INPUT));
             }
@@ -170,28 +172,28 @@ unusedNames.add(stage.name());
     }
 
     /** The name of a folded stage for its first value, and a new one otherwise. */
-String nameValue(String label) {
-return unusedNames.remove(label) ? label : claim(label);
-}
+    String nameValue(String label) {
+        return unusedNames.remove(label) ? label : claim(label);
+    }
 
-Namespace names() {
-return names;
-}
+    Namespace names() {
+        return names;
+    }
 
-/** An input, or a stage as planning left it. */
-StageState stage(String name) {
-return Objects.requireNonNull(stages.get(name), name);
-}
+    /** An input, or a stage as planning left it. */
+    StageState stage(String name) {
+        return Objects.requireNonNull(stages.get(name), name);
+    }
 
     static Value.Ref scalar(TensorView parameter) {
-return new Value.Ref(parameter.name(), parameter.dtype().computeType());
-}
+        return new Value.Ref(parameter.name(), parameter.dtype().computeType());
+    }
 
-List<Value.Ref> scalars() {
-return scalars;
-}
+    List<Value.Ref> scalars() {
+        return scalars;
+    }
 
-/** The offsets and strides that kernels take as arguments. */
+    /** The offsets and strides that kernels take as arguments. */
     Map<String, Long> strideSizes() {
         return strideSizes;
     }

@@ -31,18 +31,18 @@ public final class KernelBuilder {
     final LoopIndices indices;
     private final KernelPlan plan;
     final Signature signature;
-    
+
     private final Map<String, JobBuilder> jobs = new HashMap<>();
 
     public KernelBuilder(KernelPlan plan, Signature signature, GlobalBuffers globals) {
-this.plan = plan;
+        this.plan = plan;
         this.signature = signature;
         this.globals = globals;
         this.geometry = plan.geometry();
         this.indices = new LoopIndices(plan, globals, signature);
-        }
+    }
 
-public Kernel build(String name) {
+    public Kernel build(String name) {
         Elections elections = new Elections(plan, globals);
 
         for (Job job : plan.jobs()) {
@@ -71,7 +71,8 @@ public Kernel build(String name) {
                 .flatMap(Statements::indices)
                 .anyMatch(index -> index.largestIntermediate(symbol -> Objects.requireNonNull(sizes.get(symbol)))
                         > Integer.MAX_VALUE);
-        return new Kernel(name, geometry, body, sizes, globals.scalars(), globals.names(), facts, wide, plan.residentBlocks());
+        return new Kernel(
+                name, geometry, body, sizes, globals.scalars(), globals.names(), facts, wide, plan.residentBlocks());
     }
 
     private List<Statement> nests(List<Nest> nests, int depth) {
@@ -114,11 +115,7 @@ public Kernel build(String name) {
                                         .toList()));
     }
 
-    
-
     private JobBuilder job(Task task) {
         return Objects.requireNonNull(jobs.get(task.name()));
     }
-
-    
 }

@@ -43,11 +43,12 @@ final class ReductionBuilder implements Accumulating {
     @Override
     public List<Statement> trip(Coordinates at, BodyBuilder.Body body) {
         List<Value.Load> running = accumulator.at(at::along);
-        
+
         return Statement.guarded(
                 owner.predicates.trip(at, element().bounds()),
                 body.followedBy(
-                        stage.isProduct() ? addProduct(running.getFirst(), body.values())
+                        stage.isProduct()
+                                ? addProduct(running.getFirst(), body.values())
                                 : owner.combine(running, running, body.values())));
     }
 

@@ -1,10 +1,9 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.Term;

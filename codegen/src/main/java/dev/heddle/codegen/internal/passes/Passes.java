@@ -10,9 +10,7 @@ public final class Passes {
     private record Pass(String name, UnaryOperator<Kernel> change) {}
 
     private static final List<Pass> TO_COLLECTIVE = List.of(
-            new Pass("building", kernel -> kernel),
-            new Pass("barrier insertion", BarrierInsertion::run),
-            new Pass("guard hoisting", GuardHoisting::run));
+            new Pass("barrier insertion", BarrierInsertion::run), new Pass("guard hoisting", GuardHoisting::run));
 
     private static final List<Pass> TO_EXPANDED = List.of(
             new Pass("vector widening", VectorWidening::run),
@@ -27,6 +25,7 @@ public final class Passes {
 
     /** The form that the fast simulator runs. */
     public static Kernel collective(Kernel built) {
+        Verifier.verify(built, "building");
         return run(TO_COLLECTIVE, built);
     }
 
@@ -38,8 +37,11 @@ public final class Passes {
     private static Kernel run(List<Pass> passes, Kernel start) {
         Kernel kernel = start;
         for (Pass pass : passes) {
-            kernel = pass.change().apply(kernel);
-            Verifier.verify(kernel, pass.name());
+            Kernel before = kernel;
+            kernel = pass.change().apply(before);
+            if (!kernel.body().equals(before.body())) {
+                Verifier.verify(kernel, pass.name());
+            }
         }
         return kernel;
     }

@@ -1,7 +1,5 @@
 package dev.heddle.codegen.internal.passes;
 
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Combining;
 import dev.heddle.codegen.internal.kernel.Kernel;
@@ -10,6 +8,7 @@ import dev.heddle.codegen.internal.kernel.Statement.Collective;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;

@@ -1,8 +1,7 @@
 package dev.heddle.ir.internal.index;
 
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -20,6 +19,7 @@ public final class Index {
     private final List<Term> terms;
     private final int hash;
     private @Nullable String text;
+    private @Nullable List<Atom> atoms;
 
     private Index(List<Term> terms) {
         this.terms = terms;
@@ -41,20 +41,23 @@ public final class Index {
     }
 
     public static Index sum(Collection<Term> terms) {
-        Map<List<Atom>, Long> collected = new LinkedHashMap<>();
-        terms.forEach(term -> collected.merge(term.factors(), term.coefficient(), Math::addExact));
-        // Larger strides first and the constant last, which is how people write an address.
-        Comparator<Term> order = Comparator.<Term, Boolean>comparing(
-                        term -> term.factors().isEmpty())
-                .thenComparingInt(term -> -term.factors().size())
-                .thenComparingLong(term -> -term.coefficient())
-                .thenComparing(term ->
-                        term.factors().stream().map(Term::sortKey).toList().toString());
-        return new Index(collected.entrySet().stream()
-                .filter(entry -> entry.getValue() != 0)
-                .map(entry -> new Term(entry.getValue(), entry.getKey()))
-                .sorted(order)
-                .toList());
+        // Sums are short, so a search beats a map.
+        List<Term> collected = new ArrayList<>(terms.size());
+        for (Term term : terms) {
+            int like = 0;
+            while (like < collected.size() && !collected.get(like).factors().equals(term.factors())) {
+                like++;
+            }
+            collected.add(
+                    like == collected.size()
+                            ? term
+                            : new Term(
+                                    Math.addExact(collected.remove(like).coefficient(), term.coefficient()),
+                                    term.factors()));
+        }
+        collected.removeIf(term -> term.coefficient() == 0);
+        collected.sort(Term::compare);
+        return new Index(List.copyOf(collected));
     }
 
     public static Index product(Collection<Index> factors) {
@@ -75,8 +78,9 @@ public final class Index {
     }
 
     public Index plus(Index other) {
-        return Division.rejoin(
-                sum(Stream.concat(terms.stream(), other.terms.stream()).toList()));
+        List<Term> both = new ArrayList<>(terms);
+        both.addAll(other.terms);
+        return Division.rejoin(terms.isEmpty() ? other : other.terms.isEmpty() ? this : sum(both));
     }
 
     public Index plus(long other) {
@@ -88,9 +92,16 @@ public final class Index {
     }
 
     public Index times(Index other) {
-        return sum(terms.stream()
-                .flatMap(left -> other.terms.stream().map(left::times))
-                .toList());
+        if (equals(ONE) || other.equals(ONE)) {
+            return equals(ONE) ? other : this;
+        }
+        List<Term> products = new ArrayList<>(terms.size() * other.terms.size());
+        for (Term left : terms) {
+            for (Term right : other.terms) {
+                products.add(left.times(right));
+            }
+        }
+        return sum(products);
     }
 
     public Index times(long other) {
@@ -132,7 +143,7 @@ public final class Index {
     }
 
     public boolean isConstant() {
-        return terms.stream().allMatch(term -> term.factors().isEmpty());
+        return terms.isEmpty() || terms.getFirst().factors().isEmpty();
     }
 
     /** The term that has no atoms. */
@@ -144,20 +155,40 @@ public final class Index {
 
     /** Every atom, each after those inside it. */
     public Stream<Atom> atoms() {
-        return terms.stream().flatMap(term -> term.factors().stream()).flatMap(atom -> switch (atom) {
-            case Atom.Size _, Atom.Variable _ -> Stream.of(atom);
-            case Atom.Binary binary ->
-                Stream.of(binary.left().atoms(), binary.right().atoms(), Stream.of(atom))
-                        .flatMap(atoms -> atoms);
-        });
+        return atomList().stream();
+    }
+
+    /** As {@link #atoms()}, for code that is too hot for a stream. */
+    public List<Atom> atomList() {
+        List<Atom> known = atoms;
+        if (known == null) {
+            List<Atom> all = new ArrayList<>();
+            for (Term term : terms) {
+                for (Atom atom : term.factors()) {
+                    if (atom instanceof Atom.Binary binary) {
+                        all.addAll(binary.left().atomList());
+                        all.addAll(binary.right().atomList());
+                    }
+                    all.add(atom);
+                }
+            }
+            known = List.copyOf(all);
+            atoms = known;
+        }
+        return known;
     }
 
     public boolean uses(Atom atom) {
-        return atoms().anyMatch(atom::equals);
+        return atomList().contains(atom);
     }
 
     public boolean usesVariables() {
-        return atoms().anyMatch(Atom.Variable.class::isInstance);
+        for (Atom atom : atomList()) {
+            if (atom instanceof Atom.Variable) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public Index substitute(Map<? extends Atom, Index> replacements) {

@@ -10,7 +10,12 @@ final class Ranges {
     private Ranges() {}
 
     static boolean hasNoNegativeTerm(Index index) {
-        return index.terms().stream().allMatch(term -> term.coefficient() > 0);
+        for (Term term : index.terms()) {
+            if (term.coefficient() < 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     static boolean isBelow(Index value, Index limit) {
@@ -23,12 +28,17 @@ final class Ranges {
 
     /** An expression over sizes alone that is never less than {@code index}. */
     private static Index upperBound(Index index) {
+        if (!index.usesVariables()) {
+            return index;
+        }
         Index bound = Index.ZERO;
         for (Term term : index.terms()) {
             if (term.coefficient() > 0 || !Index.sum(List.of(term)).usesVariables()) {
-                bound = bound.plus(Index.product(
-                                term.factors().stream().map(Ranges::upperBound).toList())
-                        .times(term.coefficient()));
+                Index product = Index.of(term.coefficient());
+                for (Atom atom : term.factors()) {
+                    product = product.times(upperBound(atom));
+                }
+                bound = bound.plus(product);
             }
         }
         return bound;
@@ -48,13 +58,14 @@ final class Ranges {
     }
 
     /** An exclusive or sets no bit above its operands' highest, and is never more than their sum. */
-private static Index xorBound(Index a, Index b) {
-Index sum = a.plus(b);
-return a.isConstant() && b.isConstant() && sum.constant() > 0
-? Index.of(Math.min(sum.constant(), Long.highestOneBit(a.constant() | b.constant()) * 2 - 1)) : sum;
-}
+    private static Index xorBound(Index a, Index b) {
+        Index sum = a.plus(b);
+        return a.isConstant() && b.isConstant() && sum.constant() > 0
+                ? Index.of(Math.min(sum.constant(), Long.highestOneBit(a.constant() | b.constant()) * 2 - 1))
+                : sum;
+    }
 
-/** {@code x <= q * n - 1} gives {@code x / n <= q - 1}. Otherwise the dividend's own bound serves. */
+    /** {@code x <= q * n - 1} gives {@code x / n <= q - 1}. Otherwise the dividend's own bound serves. */
     private static Index quotientBound(Index largest, Index divisor) {
         if (largest.isConstant() && divisor.isConstant()) {
             return largest.div(divisor);

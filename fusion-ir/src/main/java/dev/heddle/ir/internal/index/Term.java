@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A coefficient times a sorted product of atoms. */
 public record Term(long coefficient, List<Atom> factors) {
@@ -12,13 +11,27 @@ public record Term(long coefficient, List<Atom> factors) {
             Comparator.comparingInt(Term::rank).thenComparing(Term::sortKey);
 
     public Term {
-        factors = factors.stream().sorted(ATOM_ORDER).toList();
+        if (factors.size() > 1) {
+            factors = new ArrayList<>(factors);
+            factors.sort(ATOM_ORDER);
+        }
+        factors = List.copyOf(factors);
     }
 
     Term times(Term other) {
-        return new Term(
-                Math.multiplyExact(coefficient, other.coefficient),
-                Stream.concat(factors.stream(), other.factors.stream()).toList());
+        List<Atom> both = new ArrayList<>(factors);
+        both.addAll(other.factors);
+        return new Term(Math.multiplyExact(coefficient, other.coefficient), both);
+    }
+
+    /** Larger strides first and the constant last, which is how people write an address. */
+    static int compare(Term a, Term b) {
+        int order = Integer.compare(b.factors.size(), a.factors.size());
+        order = order != 0 ? order : Long.compare(b.coefficient, a.coefficient);
+        for (int i = 0; order == 0 && i < a.factors.size(); i++) {
+            order = sortKey(a.factors.get(i)).compareTo(sortKey(b.factors.get(i)));
+        }
+        return order;
     }
 
     /** The exact quotient, if there is one. */
@@ -38,7 +51,7 @@ public record Term(long coefficient, List<Atom> factors) {
         };
     }
 
-    static String sortKey(Atom atom) {
+    private static String sortKey(Atom atom) {
         return switch (atom) {
             case Atom.Variable variable -> variable.name();
             case Atom.Size size -> size.name();

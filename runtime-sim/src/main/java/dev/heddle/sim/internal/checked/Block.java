@@ -11,12 +11,12 @@ import java.util.function.Supplier;
 final class Block {
     final Kernel kernel;
     final CheckedRun run;
-final Meter meter;
+    final Meter meter;
     BlockClock clock = new BlockClock(List.of());
     int line;
 
     Block(Kernel kernel, CheckedRun run, Meter meter) {
-this.meter = meter;
+        this.meter = meter;
         this.kernel = kernel;
         this.run = run;
     }

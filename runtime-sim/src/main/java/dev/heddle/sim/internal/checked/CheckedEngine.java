@@ -1,13 +1,9 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.Iterator;
-import dev.heddle.codegen.KernelCounters;
-import dev.heddle.codegen.Launch;
-
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.FindingsException;
+import dev.heddle.codegen.KernelCounters;
+import dev.heddle.codegen.Launch;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.cuda.CudaSource;
 import dev.heddle.codegen.internal.kernel.Buffer;
@@ -16,8 +12,11 @@ import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.sim.internal.BlockSequence;
 import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -36,16 +35,18 @@ public final class CheckedEngine implements Engine {
     }
 
     private Observations run(Program program, CheckedRun run) {
-List<KernelCounters> counters = new ArrayList<>();
-Iterator<Launch> launches = program.launches().iterator();
-for (Kernel kernel : program.expandedKernels()) {
-SharedLayout layout = SharedLayout.of(kernel);
-Meter meter = new Meter(layout, settings.counts());
-launch(kernel, layout, meter, run);
-if (settings.counts()) {
-counters.add(meter.reading(launches.next(), program.target().occupancy(kernel.geometry().threads(), layout.bytes(), 1)));
-}
-}
+        List<KernelCounters> counters = new ArrayList<>();
+        Iterator<Launch> launches = program.launches().iterator();
+        for (Kernel kernel : program.expandedKernels()) {
+            SharedLayout layout = SharedLayout.of(kernel);
+            Meter meter = new Meter(layout, settings.counts());
+            launch(kernel, layout, meter, run);
+            if (settings.counts()) {
+                counters.add(meter.reading(
+                        launches.next(),
+                        program.target().occupancy(kernel.geometry().threads(), layout.bytes(), 1)));
+            }
+        }
         program.buffers()
                 .outputs()
                 .forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));
@@ -62,9 +63,14 @@ counters.add(meter.reading(launches.next(), program.target().occupancy(kernel.ge
                 .map(sequence::blockAt)
                 .mapToObj(
                         block -> List.of((long) sequence.x(block), (long) sequence.y(block), (long) sequence.z(block)));
-        Function<Runnable, Interpreter> interpreters = gridBarrier -> new Interpreter(new Block(kernel, run, meter), layout, gridBarrier);
-if (kernel.isCooperative()) { CooperativeLaunch.run(kernel, interpreters, run, blocks); } else { blocks.forEach(interpreters.apply(() -> {})::runBlock); }
-run.era++;
+        Function<Runnable, Interpreter> interpreters =
+                gridBarrier -> new Interpreter(new Block(kernel, run, meter), layout, gridBarrier);
+        if (kernel.isCooperative()) {
+            CooperativeLaunch.run(kernel, interpreters, run, blocks);
+        } else {
+            blocks.forEach(interpreters.apply(() -> {})::runBlock);
+        }
+        run.era++;
     }
 
     private static void findUnwritten(Program program, LongStream places, Buffer output, CheckedRun run) {

@@ -84,10 +84,10 @@ final class CheckedMemory {
     }
 
     private Cells cells(Buffer buffer) {
-return Objects.requireNonNull((buffer.kind().isGlobal() ? block.run.global : cells).get(buffer));
-}
+        return Objects.requireNonNull((buffer.kind().isGlobal() ? block.run.global : cells).get(buffer));
+    }
 
-/** Looks for races on one element, and says whether no other buffer has overwritten it. */
+    /** Looks for races on one element, and says whether no other buffer has overwritten it. */
     private boolean track(Cells.Tracked tracked, int position, Access access, int thread) {
         boolean intact = true;
         int first = tracked.first() + position * tracked.width();

@@ -1,13 +1,12 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.function.Function;
-
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -48,7 +47,8 @@ final class CooperativeLaunch {
 
     private CooperativeLaunch() {}
 
-    static void run(Kernel kernel, Function<Runnable, Interpreter> interpreters, CheckedRun run, Stream<List<Long>> blocks) {
+    static void run(
+            Kernel kernel, Function<Runnable, Interpreter> interpreters, CheckedRun run, Stream<List<Long>> blocks) {
         CooperativeLaunch launch = new CooperativeLaunch();
         List<Resident> all = blocks.map(coordinates -> launch.new Resident(interpreters, coordinates))
                 .toList();

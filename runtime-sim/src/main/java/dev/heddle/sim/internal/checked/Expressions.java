@@ -56,7 +56,7 @@ final class Expressions {
     }
 
     Lanes evaluate(Value value, int[] active) {
-block.meter.operation(block.line, value, active.length);
+        block.meter.operation(block.line, value, active.length);
         return switch (value) {
             case Value.Ref ref -> {
                 Long scalar = scalars.get(ref.name());
@@ -67,10 +67,10 @@ block.meter.operation(block.line, value, active.length);
             case Value.Constant constant -> Lanes.uniform(constant.bits(), active.length);
             case Value.OfIndex(Index index) -> Lanes.defined(indices.evaluate(index, active));
             case Value.Load(Buffer buffer, Index index) -> {
-long[] at = indices.evaluate(index, active);
-block.meter.access(block.line, buffer, at, 1, active);
-yield memory.load(buffer, at, active);
-}
+                long[] at = indices.evaluate(index, active);
+                block.meter.access(block.line, buffer, at, 1, active);
+                yield memory.load(buffer, at, active);
+            }
             case Value.Holds holds -> {
                 int[] passing = passing(holds, active);
                 yield Lanes.uniform(1, passing.length).spread(passing, active);

@@ -33,8 +33,8 @@ final class Interpreter {
 
     /** Makes an interpreter that calls {@code gridBarrier} to wait for the other blocks. */
     Interpreter(Block block, SharedLayout layout, Runnable gridBarrier) {
-Kernel kernel = block.kernel;
-this.block = block;
+        Kernel kernel = block.kernel;
+        this.block = block;
         this.memory = new CheckedMemory(block, layout);
         this.indices = new Indices(kernel);
         this.values = new Expressions(block, memory, indices);
@@ -99,8 +99,8 @@ this.block = block;
 
     private void store(Statement.Store store, int[] active) {
         long[] at = indices.evaluate(store.index(), active);
-block.meter.access(block.line, store.buffer(), at, 1, active);
-memory.store(store.buffer(), at, values.evaluate(store.value(), active), active);
+        block.meter.access(block.line, store.buffer(), at, 1, active);
+        memory.store(store.buffer(), at, values.evaluate(store.value(), active), active);
         if (store.value() instanceof Value.ArrivesLast arrival) {
             elections.put(
                     store.buffer(),
@@ -114,8 +114,8 @@ memory.store(store.buffer(), at, values.evaluate(store.value(), active), active)
         memory.requireAligned(copy.from(), from, copy.width(), active);
         memory.requireAligned(copy.to(), to, copy.width(), active);
         block.meter.access(block.line, copy.from(), from, copy.width(), active);
-block.meter.access(block.line, copy.to(), to, copy.width(), active);
-for (int element = 0; element < copy.width(); element++) {
+        block.meter.access(block.line, copy.to(), to, copy.width(), active);
+        for (int element = 0; element < copy.width(); element++) {
             memory.store(copy.to(), to, memory.load(copy.from(), from, active), active);
             Arrays.setAll(from, lane -> from[lane] + 1);
             Arrays.setAll(to, lane -> to[lane] + 1);
@@ -136,7 +136,7 @@ for (int element = 0; element < copy.width(); element++) {
                             + block.coordinates(absent) + " does not");
         }
         block.meter.barrier(block.line);
-block.clock.barrier();
+        block.clock.barrier();
     }
 
     private void branch(Statement.If branch, int[] active) {
@@ -149,7 +149,7 @@ block.clock.barrier();
             }
         }
         int[] inside = passing;
-block.meter.branch(block.line, active, inside);
+        block.meter.branch(block.line, active, inside);
         block.clock.asWinner(won, () -> run(branch.body(), inside));
     }
 

@@ -1,134 +1,140 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
-import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.Collections;
 import dev.heddle.codegen.Counters;
-import java.util.HashMap;
 import dev.heddle.codegen.KernelCounters;
 import dev.heddle.codegen.Launch;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.schedule.Target;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.codegen.internal.kernel.SharedLayout;
 import java.util.SortedMap;
-import dev.heddle.schedule.Target;
 import java.util.TreeMap;
-import dev.heddle.codegen.internal.kernel.Value;
 
 /** Counts what one launch would do on the device, if it is on. Threads are always listed in rising order. */
 final class Meter {
-private static final class Tally {
-private long bytes;
-private long sectors;
-private long accesses;
-private long bankConflicts;
-private long branches;
-private long divergentBranches;
-private long barriers;
-private long operations;
+    private static final class Tally {
+        private long bytes;
+        private long sectors;
+        private long accesses;
+        private long bankConflicts;
+        private long branches;
+        private long divergentBranches;
+        private long barriers;
+        private long operations;
 
-Counters reading() {
-return new Counters(bytes, sectors, accesses, bankConflicts, branches, divergentBranches, barriers, operations);
-}
-}
+        Counters reading() {
+            return new Counters(
+                    bytes, sectors, accesses, bankConflicts, branches, divergentBranches, barriers, operations);
+        }
+    }
 
-private final SharedLayout layout;
-private final boolean on;
-private final Tally total = new Tally();
-private final Map<Integer, Tally> byLine = new HashMap<>();
-private final Map<String, Tally> byBuffer = new LinkedHashMap<>();
+    private final SharedLayout layout;
+    private final boolean on;
+    private final Tally total = new Tally();
+    private final Map<Integer, Tally> byLine = new HashMap<>();
+    private final Map<String, Tally> byBuffer = new LinkedHashMap<>();
 
-Meter(SharedLayout layout, boolean on) {
-this.layout = layout;
-this.on = on;
-}
+    Meter(SharedLayout layout, boolean on) {
+        this.layout = layout;
+        this.on = on;
+    }
 
-/** Each active thread moves {@code elements} neighbours, from its index on. Global buffers start on a sector. */
-void access(int line, Buffer buffer, long[] indices, int elements, int[] active) {
-if (!on || buffer.kind() == Buffer.Kind.REGISTERS) {
-return;
-}
-boolean global = buffer.kind().isGlobal();
-int width = elements * buffer.type().bytes();
-int together = global ? Target.WARP : WarpRules.lanesTogether(width);
-long start = layout.offsets().getOrDefault(buffer, 0L);
-long[] addresses = new long[active.length];
-Arrays.setAll(addresses, lane -> start + indices[lane] * buffer.type().bytes());
-long cost = 0;
-for (int from = 0; from < active.length; ) {
-int to = endOfGroup(active, from, together);
-cost += global ? WarpRules.sectors(addresses, from, to) : WarpRules.conflicts(addresses, from, to);
-from = to;
-}
-int warps = warps(active);
-for (Tally tally : List.of(total, at(line), byBuffer.computeIfAbsent(buffer.name(), _ -> new Tally()))) {
-tally.accesses += warps;
-tally.bytes += global ? (long) width * active.length : 0;
-tally.sectors += global ? cost : 0;
-tally.bankConflicts += global ? 0 : cost;
-}
-}
+    /** Each active thread moves {@code elements} neighbours, from its index on. Global buffers start on a sector. */
+    void access(int line, Buffer buffer, long[] indices, int elements, int[] active) {
+        if (!on || buffer.kind() == Buffer.Kind.REGISTERS) {
+            return;
+        }
+        boolean global = buffer.kind().isGlobal();
+        int width = elements * buffer.type().bytes();
+        int together = global ? Target.WARP : WarpRules.lanesTogether(width);
+        long start = layout.offsets().getOrDefault(buffer, 0L);
+        long[] addresses = new long[active.length];
+        Arrays.setAll(addresses, lane -> start + indices[lane] * buffer.type().bytes());
+        long cost = 0;
+        for (int from = 0; from < active.length; ) {
+            int to = endOfGroup(active, from, together);
+            cost += global ? WarpRules.sectors(addresses, from, to) : WarpRules.conflicts(addresses, from, to);
+            from = to;
+        }
+        int warps = warps(active);
+        for (Tally tally : List.of(total, at(line), byBuffer.computeIfAbsent(buffer.name(), _ -> new Tally()))) {
+            tally.accesses += warps;
+            tally.bytes += global ? (long) width * active.length : 0;
+            tally.sectors += global ? cost : 0;
+            tally.bankConflicts += global ? 0 : cost;
+        }
+    }
 
-void branch(int line, int[] active, int[] passing) {
-if (!on) {
-return;
-}
-int divergent = 0;
-for (int from = 0; from < passing.length; ) {
-int to = endOfGroup(passing, from, Target.WARP);
-int first = passing[from] / Target.WARP * Target.WARP;
-divergent += to - from < countBelow(active, first + Target.WARP) - countBelow(active, first) ? 1 : 0;
-from = to;
-}
-for (Tally tally : List.of(total, at(line))) {
-tally.branches += warps(active);
-tally.divergentBranches += divergent;
-}
-}
+    void branch(int line, int[] active, int[] passing) {
+        if (!on) {
+            return;
+        }
+        int divergent = 0;
+        for (int from = 0; from < passing.length; ) {
+            int to = endOfGroup(passing, from, Target.WARP);
+            int first = passing[from] / Target.WARP * Target.WARP;
+            divergent += to - from < countBelow(active, first + Target.WARP) - countBelow(active, first) ? 1 : 0;
+            from = to;
+        }
+        for (Tally tally : List.of(total, at(line))) {
+            tally.branches += warps(active);
+            tally.divergentBranches += divergent;
+        }
+    }
 
-void barrier(int line) {
-if (on) {
-total.barriers++;
-at(line).barriers++;
-}
-}
+    void barrier(int line) {
+        if (on) {
+            total.barriers++;
+            at(line).barriers++;
+        }
+    }
 
-/** Counts the value itself, and not its operands. */
-void operation(int line, Value value, int threads) {
-if (on && !value.operands().isEmpty()) {
-total.operations += threads;
-at(line).operations += threads;
-}
-}
+    /** Counts the value itself, and not its operands. */
+    void operation(int line, Value value, int threads) {
+        if (on && !value.operands().isEmpty()) {
+            total.operations += threads;
+            at(line).operations += threads;
+        }
+    }
 
-KernelCounters reading(Launch launch, double occupancy) {
-SortedMap<Integer, Counters> lines = new TreeMap<>();
-byLine.forEach((line, tally) -> lines.put(line, tally.reading()));
-Map<String, Counters> buffers = new LinkedHashMap<>();
-byBuffer.forEach((buffer, tally) -> buffers.put(buffer, tally.reading()));
-return new KernelCounters(launch, occupancy, total.reading(), Collections.unmodifiableSortedMap(lines), Collections.unmodifiableMap(buffers));
-}
+    KernelCounters reading(Launch launch, double occupancy) {
+        SortedMap<Integer, Counters> lines = new TreeMap<>();
+        byLine.forEach((line, tally) -> lines.put(line, tally.reading()));
+        Map<String, Counters> buffers = new LinkedHashMap<>();
+        byBuffer.forEach((buffer, tally) -> buffers.put(buffer, tally.reading()));
+        return new KernelCounters(
+                launch,
+                occupancy,
+                total.reading(),
+                Collections.unmodifiableSortedMap(lines),
+                Collections.unmodifiableMap(buffers));
+    }
 
-private Tally at(int line) {
-return byLine.computeIfAbsent(line, _ -> new Tally());
-}
+    private Tally at(int line) {
+        return byLine.computeIfAbsent(line, _ -> new Tally());
+    }
 
-private static int warps(int[] threads) {
-int count = 0;
-for (int from = 0; from < threads.length; from = endOfGroup(threads, from, Target.WARP)) {
-count++;
-}
-return count;
-}
+    private static int warps(int[] threads) {
+        int count = 0;
+        for (int from = 0; from < threads.length; from = endOfGroup(threads, from, Target.WARP)) {
+            count++;
+        }
+        return count;
+    }
 
-/** The position after the last thread that is in the same aligned group as the one at {@code from}. */
-private static int endOfGroup(int[] threads, int from, int size) {
-return countBelow(threads, (threads[from] / size + 1) * size);
-}
+    /** The position after the last thread that is in the same aligned group as the one at {@code from}. */
+    private static int endOfGroup(int[] threads, int from, int size) {
+        return countBelow(threads, (threads[from] / size + 1) * size);
+    }
 
-private static int countBelow(int[] threads, int limit) {
-int found = Arrays.binarySearch(threads, limit);
-return found < 0 ? -found - 1 : found;
-}
+    private static int countBelow(int[] threads, int limit) {
+        int found = Arrays.binarySearch(threads, limit);
+        return found < 0 ? -found - 1 : found;
+    }
 }

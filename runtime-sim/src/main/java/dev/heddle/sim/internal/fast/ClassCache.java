@@ -1,11 +1,10 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.ir.Diagnostic;
 import java.lang.reflect.Constructor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.SimpleCompiler;
@@ -16,20 +15,31 @@ final class ClassCache {
     private static final int CACHED_CLASSES = 512;
 
     /** One class, and how long it has run at all sizes. */
-record Compiled(Constructor<? extends BlockCode> constructor, AtomicLong nanosSpent) {
-BlockCode instantiate() {
-try { return constructor.newInstance(); } catch (ReflectiveOperationException e) { throw new IllegalStateException("cannot start a generated kernel", e); }
-}
-}
+    record Compiled(Constructor<? extends BlockCode> constructor, AtomicLong nanosSpent) {
+        BlockCode instantiate() {
+            try {
+                return constructor.newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("cannot start a generated kernel", e);
+            }
+        }
+    }
 
-private final LoadingCache<String, Compiled> classes = Caffeine.newBuilder().maximumSize(CACHED_CLASSES).executor(Runnable::run).recordStats()
-.build(source -> new Compiled(compile(source), new AtomicLong()));
+    private final LoadingCache<String, Compiled> classes = Caffeine.newBuilder()
+            .maximumSize(CACHED_CLASSES)
+            .executor(Runnable::run)
+            .recordStats()
+            .build(source -> new Compiled(compile(source), new AtomicLong()));
 
-Compiled load(String source) { return classes.get(source); }
+    Compiled load(String source) {
+        return classes.get(source);
+    }
 
-long compilations() { return classes.stats().loadSuccessCount(); }
+    long compilations() {
+        return classes.stats().loadSuccessCount();
+    }
 
-void clear() {
+    void clear() {
         classes.invalidateAll();
     }
 

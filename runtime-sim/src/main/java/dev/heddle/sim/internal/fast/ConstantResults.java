@@ -1,50 +1,67 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.heddle.codegen.internal.kernel.Buffer;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.heddle.sim.internal.CallMemory;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import java.util.List;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.heddle.codegen.Program;
-import java.util.Set;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.sim.internal.CallMemory;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Keeps what kernels make of a constant input alone, such as a packed weight, for as long as that input is in use. */
 final class ConstantResults {
-/** More packings of one weight than this mean that the older ones are no longer wanted. */
-private static final int MOST_PER_CONSTANT = 4;
+    /** More packings of one weight than this mean that the older ones are no longer wanted. */
+    private static final int MOST_PER_CONSTANT = 4;
 
-/** By the constant's array, and then by the kernel: the arrays that it wrote. */
-private final LoadingCache<Object, Cache<List<Object>, List<Object>>> results = Caffeine.newBuilder().weakKeys().executor(Runnable::run)
-.build(_ -> Caffeine.newBuilder().maximumSize(MOST_PER_CONSTANT).executor(Runnable::run).build());
-private final AtomicLong computations = new AtomicLong();
+    /** By the constant's array, and then by the kernel: the arrays that it wrote. */
+    private final LoadingCache<Object, Cache<List<Object>, List<Object>>> results = Caffeine.newBuilder()
+            .weakKeys()
+            .executor(Runnable::run)
+            .build(_ -> Caffeine.newBuilder()
+                    .maximumSize(MOST_PER_CONSTANT)
+                    .executor(Runnable::run)
+                    .build());
 
-/** Whether it reads one constant and nothing else that comes from outside, and writes only scratch. */
-static boolean isConstant(Kernel kernel, Program program) {
-Set<Buffer> written = Statements.all(kernel.body()).flatMap(Statements::writes).collect(Collectors.toSet());
-List<Buffer> others = kernel.buffers(Buffer.Kind::isGlobal).stream().filter(buffer -> buffer.kind() != Buffer.Kind.SCRATCH || !written.contains(buffer)).toList();
-return others.size() == 1 && kernel.usedScalars().isEmpty() && program.buffers().inputs().entrySet().stream()
-.anyMatch(input -> input.getValue().equals(others.getFirst()) && program.signature().isConstant(input.getKey()));
-}
+    private final AtomicLong computations = new AtomicLong();
 
-/** Gives the memory what such a kernel writes, and calls {@code launch} for it only if no earlier call has. */
-void provide(FastKernel kernel, CallMemory memory, Runnable launch) {
-List<Buffer> buffers = kernel.kernel().buffers(Buffer.Kind::isGlobal);
-List<Buffer> written = buffers.subList(1, buffers.size());
-List<Object> arrays = results.get(memory.array(buffers.getFirst())).get(kernel.identity(), _ -> {
-computations.incrementAndGet();
-launch.run();
-return written.stream().map(memory::array).toList();
-});
-IntStream.range(0, written.size()).forEach(position -> memory.share(written.get(position), arrays.get(position)));
-}
+    /** Whether it reads one constant and nothing else that comes from outside, and writes only scratch. */
+    static boolean isConstant(Kernel kernel, Program program) {
+        Set<Buffer> written =
+                Statements.all(kernel.body()).flatMap(Statements::writes).collect(Collectors.toSet());
+        List<Buffer> others = kernel.buffers(Buffer.Kind::isGlobal).stream()
+                .filter(buffer -> buffer.kind() != Buffer.Kind.SCRATCH || !written.contains(buffer))
+                .toList();
+        return others.size() == 1
+                && kernel.usedScalars().isEmpty()
+                && program.buffers().inputs().entrySet().stream()
+                        .anyMatch(input -> input.getValue().equals(others.getFirst())
+                                && program.signature().isConstant(input.getKey()));
+    }
 
-long computations() { return computations.get(); }
+    /** Gives the memory what such a kernel writes, and calls {@code launch} for it only if no earlier call has. */
+    void provide(FastKernel kernel, CallMemory memory, Runnable launch) {
+        List<Buffer> buffers = kernel.kernel().buffers(Buffer.Kind::isGlobal);
+        List<Buffer> written = buffers.subList(1, buffers.size());
+        List<Object> arrays = results.get(memory.array(buffers.getFirst())).get(kernel.identity(), _ -> {
+            computations.incrementAndGet();
+            launch.run();
+            return written.stream().map(memory::array).toList();
+        });
+        IntStream.range(0, written.size())
+                .forEach(position -> memory.share(written.get(position), arrays.get(position)));
+    }
 
-void clear() { results.invalidateAll(); }
+    long computations() {
+        return computations.get();
+    }
+
+    void clear() {
+        results.invalidateAll();
+    }
 }

@@ -1,15 +1,14 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.stream.Collectors;
-import java.util.Map;
-
 import dev.heddle.codegen.Program;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.sim.CodePath;
 import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Collectors;
 
 /** Owns the fast simulator's threads and compiled classes. */
 public final class FastEngine implements Engine {
@@ -17,7 +16,7 @@ public final class FastEngine implements Engine {
     private final CodePath path;
     private final ForkJoinPool pool;
     private final ClassCache classes = new ClassCache();
-private final ConstantResults constants = new ConstantResults();
+    private final ConstantResults constants = new ConstantResults();
 
     public FastEngine(Settings settings) {
         boolean hasVectors = hasVectors();
@@ -31,20 +30,31 @@ private final ConstantResults constants = new ConstantResults();
         this.pool = new ForkJoinPool(Math.max(1, settings.threads() - 1));
     }
 
-    public static boolean hasVectors() { return ModuleLayer.boot().findModule(VectorJava.MODULE).isPresent(); }
+    public static boolean hasVectors() {
+        return ModuleLayer.boot().findModule(VectorJava.MODULE).isPresent();
+    }
 
-@Override public Loaded load(Program program) {
-Map<Boolean, List<FastKernel>> byConstancy = program.collectiveKernels().stream().map(kernel -> new FastKernel(kernel, classes, path))
-.collect(Collectors.partitioningBy(kernel -> ConstantResults.isConstant(kernel.kernel(), program)));
-return memory -> {
-byConstancy.getOrDefault(true, List.of()).forEach(kernel -> constants.provide(kernel, memory, () -> run(List.of(new BoundLaunch(kernel, memory, pool, settings)))));
-List<BoundLaunch> launches = byConstancy.getOrDefault(false, List.of()).stream().map(kernel -> new BoundLaunch(kernel, memory, pool, settings)).toList();
-return () -> run(launches);
-};
-}
+    @Override
+    public Loaded load(Program program) {
+        Map<Boolean, List<FastKernel>> byConstancy = program.collectiveKernels().stream()
+                .map(kernel -> new FastKernel(kernel, classes, path))
+                .collect(Collectors.partitioningBy(kernel -> ConstantResults.isConstant(kernel.kernel(), program)));
+        return memory -> {
+            byConstancy
+                    .getOrDefault(true, List.of())
+                    .forEach(kernel -> constants.provide(
+                            kernel, memory, () -> run(List.of(new BoundLaunch(kernel, memory, pool, settings)))));
+            List<BoundLaunch> launches = byConstancy.getOrDefault(false, List.of()).stream()
+                    .map(kernel -> new BoundLaunch(kernel, memory, pool, settings))
+                    .toList();
+            return () -> run(launches);
+        };
+    }
 
-@Override
-public Effort effort() { return new Effort(classes.compilations(), constants.computations()); }
+    @Override
+    public Effort effort() {
+        return new Effort(classes.compilations(), constants.computations());
+    }
 
     private Observations run(List<BoundLaunch> launches) {
         if (pool.isShutdown()) {
@@ -58,6 +68,6 @@ public Effort effort() { return new Effort(classes.compilations(), constants.com
     public void close() {
         pool.close();
         classes.clear();
-constants.clear();
+        constants.clear();
     }
 }

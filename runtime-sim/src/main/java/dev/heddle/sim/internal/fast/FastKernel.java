@@ -1,10 +1,9 @@
 package dev.heddle.sim.internal.fast;
 
-import java.util.List;
-
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.sim.CodePath;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -19,7 +18,7 @@ final class FastKernel {
     private final int rounds;
     private final int gangCapacity;
     private final ClassCache.Compiled first;
-private final Map<Boolean, ClassCache.Compiled> translations = new ConcurrentHashMap<>();
+    private final Map<Boolean, ClassCache.Compiled> translations = new ConcurrentHashMap<>();
 
     FastKernel(Kernel kernel, ClassCache classes, CodePath path) {
         this.kernel = kernel;
@@ -31,12 +30,15 @@ private final Map<Boolean, ClassCache.Compiled> translations = new ConcurrentHas
                         .count();
         this.gangCapacity = Gang.of(kernel).capacity();
         this.first = translation(path == CodePath.VECTOR);
-}
+    }
 
-/** Equal for kernels that do the same with their buffers, though they belong to different programs. */
-List<Object> identity() {
-return List.of(first, kernel.geometry().sizes(), kernel.usedSizes().stream().map(kernel::size).toList());
-}
+    /** Equal for kernels that do the same with their buffers, though they belong to different programs. */
+    List<Object> identity() {
+        return List.of(
+                first,
+                kernel.geometry().sizes(),
+                kernel.usedSizes().stream().map(kernel::size).toList());
+    }
 
     Kernel kernel() {
         return kernel;
@@ -51,7 +53,8 @@ return List.of(first, kernel.geometry().sizes(), kernel.usedSizes().stream().map
     }
 
     boolean wantsVectors() {
-        return path == CodePath.VECTOR || (path == CodePath.AUTO && first.nanosSpent().get() > WARM_UP_NANOS);
+        return path == CodePath.VECTOR
+                || (path == CodePath.AUTO && first.nanosSpent().get() > WARM_UP_NANOS);
     }
 
     void ranFor(long nanos) {

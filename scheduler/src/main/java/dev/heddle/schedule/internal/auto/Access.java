@@ -1,19 +1,19 @@
 package dev.heddle.schedule.internal.auto;
 
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Strides;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
 import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import java.util.stream.Stream;
-import dev.heddle.ir.internal.Strides;
-import dev.heddle.ir.TensorView;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * How a stage's axes move through a tensor in memory, found by stepping once along each.
@@ -33,7 +33,8 @@ record Access(Map<Axis, Long> strides, long granule, int elementBytes, long byte
         Strides layout = layout(workload, tensor);
         ToLongFunction<Axis> address = moved -> layout.offset()
                 + IntStream.range(0, read.at().size())
-                        .mapToLong(axis -> layout.steps().get(axis) * coordinate(workload, read.at().get(axis), moved))
+                        .mapToLong(axis -> layout.steps().get(axis)
+                                * coordinate(workload, read.at().get(axis), moved))
                         .sum();
         long start = address.applyAsLong(Axis.First.UNIT);
         Map<Axis, Long> strides = new HashMap<>();
@@ -48,12 +49,18 @@ record Access(Map<Axis, Long> strides, long granule, int elementBytes, long byte
                 .reduce(start, (a, b) -> a | b);
         int elementBytes = tensor.types().get(read.part()).bytes();
         return new Access(
-                strides, granule, elementBytes, workload.elements(tensor) * elementBytes, workload.isFullSize(tensor, reader));
+                strides,
+                granule,
+                elementBytes,
+                workload.elements(tensor) * elementBytes,
+                workload.isFullSize(tensor, reader));
     }
 
     /** What a stage reads and writes. */
     static List<Access> all(Workload workload, StageState stage, Cone cone) {
-        return Stream.concat(cone.leaves().stream(), Stream.of(new Source.Read(stage.name(), stage.domain().own(), 0)))
+        return Stream.concat(
+                        cone.leaves().stream(),
+                        Stream.of(new Source.Read(stage.name(), stage.domain().own(), 0)))
                 .map(read -> of(workload, stage, read))
                 .toList();
     }
@@ -99,7 +106,8 @@ record Access(Map<Axis, Long> strides, long granule, int elementBytes, long byte
         Optional<Strides> given = tensor.computation() instanceof Computation.Input(TensorView input)
                 ? workload.signature.strides(input)
                 : Optional.empty();
-        return given.orElseGet(() -> Strides.rowMajor(tensor.domain().own().stream().mapToLong(workload::size).toArray()));
+        return given.orElseGet(() -> Strides.rowMajor(
+                tensor.domain().own().stream().mapToLong(workload::size).toArray()));
     }
 
     /** The coordinate along {@code axis} where the reader is at 1 along {@code moved}, and at 0 along all others. */
@@ -124,9 +132,11 @@ record Access(Map<Axis, Long> strides, long granule, int elementBytes, long byte
                         / workload.size(Index.product(radices.subList(place + 1, radices.size())))
                         % workload.size(axis);
             case Axis.Strided strided ->
-                value.applyAsLong(strided.start()) + value.applyAsLong(strided.step()) * along.applyAsLong(strided.whole());
+                value.applyAsLong(strided.start())
+                        + value.applyAsLong(strided.step()) * along.applyAsLong(strided.whole());
             case Axis.Window window -> along.applyAsLong(window.whole());
-            case Axis.Gathered gathered -> SCATTERED * gathered.at().stream().mapToLong(along).sum();
+            case Axis.Gathered gathered ->
+                SCATTERED * gathered.at().stream().mapToLong(along).sum();
         };
     }
 }

@@ -1,18 +1,18 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /** A stage on its way into a segment: whether it lines up with the members that it reads, and with which axes. */
 final class Applicant {
@@ -46,8 +46,12 @@ final class Applicant {
 
     /** Joins the segment if it can. */
     boolean joins(Segment segment) {
-        List<Source.Read> reads = cone.leaves().stream().filter(read -> segment.members.containsKey(read.producer())).toList();
-        if (isTiled || (segment.kind == Segment.Kind.PRODUCT && (reads.isEmpty() || !combined(axes).isEmpty()))) {
+        List<Source.Read> reads = cone.leaves().stream()
+                .filter(read -> segment.members.containsKey(read.producer()))
+                .toList();
+        if (isTiled
+                || (segment.kind == Segment.Kind.PRODUCT
+                        && (reads.isEmpty() || !combined(axes).isEmpty()))) {
             return false;
         }
         List<Integer> columns = segment.kind == Segment.Kind.ROWS ? segment.columns : proposedColumns(segment, reads);
@@ -73,13 +77,16 @@ final class Applicant {
     /** Blocks that share a row would have to wait for each other, where a further kernel does as well for any number of them. */
     private boolean suits(Segment segment, Member member, List<Source.Read> reads) {
         boolean needsWholeRow = member.isFullSize() && (member.pass() > 0 || stage.isScan());
-        boolean sameWay = !reads.isEmpty() || !member.isFullSize() || segment.columns.contains(fastest(member)) == segment.isInner();
+        boolean sameWay = !reads.isEmpty()
+                || !member.isFullSize()
+                || segment.columns.contains(fastest(member)) == segment.isInner();
         return sameWay && !(segment.spreads && needsWholeRow);
     }
 
     private int pass(Segment segment, List<Source.Read> reads) {
         return reads.stream()
-                .mapToInt(read -> member(segment, read).pass() + (workload.producer(read).isReduction() ? 1 : 0))
+                .mapToInt(read ->
+                        member(segment, read).pass() + (workload.producer(read).isReduction() ? 1 : 0))
                 .max()
                 .orElse(0);
     }
@@ -99,7 +106,8 @@ final class Applicant {
             List<Axis> theirs = workload.producer(read).domain().own();
             for (int position = 0; position < own.size(); position++) {
                 if (!columns.contains(position)) {
-                    Axis mine = read.at().get(theirs.indexOf(member(segment, read).axes().get(position)));
+                    Axis mine = read.at()
+                            .get(theirs.indexOf(member(segment, read).axes().get(position)));
                     Axis earlier = own.set(position, mine);
                     if (!axes.contains(mine) || !(earlier.equals(Member.ABSENT) || earlier.equals(mine))) {
                         return Optional.empty();
@@ -107,7 +115,8 @@ final class Applicant {
                 }
             }
         }
-        Iterator<Axis> rest = axes.stream().filter(axis -> !own.contains(axis)).toList().iterator();
+        Iterator<Axis> rest =
+                axes.stream().filter(axis -> !own.contains(axis)).toList().iterator();
         boolean wholeRows = !rest.hasNext();
         own.replaceAll(axis -> axis.equals(Member.ABSENT) && rest.hasNext() ? rest.next() : axis);
         boolean fits = !rest.hasNext()

@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal.auto;
 
 import dev.heddle.ir.Fusion;
-import java.util.List;
-import dev.heddle.schedule.Schedule;
 import dev.heddle.ir.Signature;
+import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
+import java.util.List;
 
 /** Simplifies, picks the tensors to keep, groups them into kernels, and hands each kernel to a heuristic. */
 public final class AutoScheduler {
@@ -18,8 +18,10 @@ public final class AutoScheduler {
         for (Segment segment : segments) {
             KernelDraft kernel = new KernelDraft(workload, segment, choices);
             switch (segment.kind) {
-                case POINTWISE -> Transposes.axisToRead(kernel)
-                        .ifPresentOrElse(axis -> Transposes.schedule(kernel, axis), () -> PointwiseKernels.schedule(kernel));
+                case POINTWISE ->
+                    Transposes.axisToRead(kernel)
+                            .ifPresentOrElse(
+                                    axis -> Transposes.schedule(kernel, axis), () -> PointwiseKernels.schedule(kernel));
                 case ROWS -> RowKernels.schedule(kernel);
                 case PRODUCT -> {
                     if (workload.isJvm()) {

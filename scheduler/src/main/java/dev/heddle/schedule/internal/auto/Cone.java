@@ -1,14 +1,14 @@
 package dev.heddle.schedule.internal.auto;
 
+import dev.heddle.schedule.internal.Folding;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import dev.heddle.schedule.internal.Folding;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
 
 /**
  * All that a stage reads, through the stages that are folded into it, in the terms of its own axes.
@@ -34,7 +34,9 @@ record Cone(SequencedMap<Source.Read, List<Source.Read>> operands, List<Source.R
                     cone.leaves.add(read);
                 }
             } else {
-                own.reversed().stream().filter(operand -> !cone.operands.containsKey(operand)).forEach(pending::push);
+                own.reversed().stream()
+                        .filter(operand -> !cone.operands.containsKey(operand))
+                        .forEach(pending::push);
             }
         }
         return cone;

@@ -29,13 +29,17 @@ final class InnerReductions {
         if (kernel.workload().isJvm()) {
             // A row too short for a few vectors is left to one thread, and the lanes then run over rows.
             int lanes = kernel.pick(
-                    "threads", length < Target.WARP ? 1 : Math.clamp(length / JVM_TRIPS, Target.WARP, JVM_MOST_LANES), 1, 1024);
+                    "threads",
+                    length < Target.WARP ? 1 : Math.clamp(length / JVM_TRIPS, Target.WARP, JVM_MOST_LANES),
+                    1,
+                    1024);
             return new RowTiling(lanes == 1 ? JVM_MOST_LANES : 1, 1, RowKernels.blocksPerRow(kernel, 1), lanes, 1);
         }
         int widest = kernel.vectorAlong(segment.fastest);
         int vector = kernel.pick("vector", widest, 1, widest);
         int vectors = Math.max(1, length / vector);
-        boolean fewRows = !segment.spreads && kernel.size(segment.rows()) < kernel.workload().blocksToFill();
+        boolean fewRows = !segment.spreads
+                && kernel.size(segment.rows()) < kernel.workload().blocksToFill();
         int preferred = Math.clamp(
                 vectors / (vector == 1 ? SCALARS_PER_THREAD : VECTORS_PER_THREAD),
                 Math.min(vectors, Target.WARP),

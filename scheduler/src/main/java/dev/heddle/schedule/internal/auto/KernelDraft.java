@@ -1,12 +1,12 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import dev.heddle.schedule.Stage;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
 import java.util.List;
 import java.util.Set;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.Stage;
-import dev.heddle.schedule.internal.StageState;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One segment, as a heuristic sees it. */
@@ -37,14 +37,16 @@ record KernelDraft(Workload workload, Segment segment, Choices choices) {
 
     /** The full-size tensors that a member reads and writes. */
     Stream<Access> accesses(Member member) {
-        return Access.all(workload, state(member), Cone.of(workload, state(member))).stream().filter(Access::isFullSize);
+        return Access.all(workload, state(member), Cone.of(workload, state(member))).stream()
+                .filter(Access::isFullSize);
     }
 
     /** The widest vector along a position that every full-size access allows. One that fell back would waste its sectors. */
     int vectorAlong(int position) {
         int widest = members().stream()
                 .filter(Member::isFullSize)
-                .flatMapToInt(member -> accesses(member).mapToInt(access -> access.vectorAlong(member.axes().get(position))))
+                .flatMapToInt(member -> accesses(member)
+                        .mapToInt(access -> access.vectorAlong(member.axes().get(position))))
                 .min()
                 .orElse(1);
         return (int) Long.lowestOneBit(widest | size(List.of(position)));
@@ -52,7 +54,9 @@ record KernelDraft(Workload workload, Segment segment, Choices choices) {
 
     /** A power of two from {@code least} to {@code most}. */
     int pick(String knob, long preferred, int least, int most) {
-        List<Integer> options = IntStream.iterate(least, value -> value <= most, value -> value * 2).boxed().toList();
+        List<Integer> options = IntStream.iterate(least, value -> value <= most, value -> value * 2)
+                .boxed()
+                .toList();
         return choose(knob, Math.clamp(preferred, least, most), options);
     }
 
@@ -61,7 +65,9 @@ record KernelDraft(Workload workload, Segment segment, Choices choices) {
     }
 
     private int choose(String knob, int preferred, List<Integer> options) {
-        return options.size() == 1 ? preferred : choices.pick(new Choices.Knob(first().name() + "." + knob, preferred, options));
+        return options.size() == 1
+                ? preferred
+                : choices.pick(new Choices.Knob(first().name() + "." + knob, preferred, options));
     }
 
     /** Ends the kernel with the members that no other reads, and with any that no step has named. */

@@ -1,15 +1,15 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.HashMap;
-import java.util.List;
-import dev.heddle.schedule.internal.Loop;
-import java.util.Map;
-import java.util.Optional;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Stage;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.StageState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Calls the primitives on a stage by axis rather than by position, and leaves out steps that would change nothing. */
@@ -93,8 +93,6 @@ final class Loops {
             }
         }
     }
-
-    
 
     private int position(Axis axis) {
         return axes().indexOf(axis);

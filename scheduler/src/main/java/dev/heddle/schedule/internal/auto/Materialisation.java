@@ -1,17 +1,17 @@
 package dev.heddle.schedule.internal.auto;
 
+import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import dev.heddle.schedule.internal.Stages;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.schedule.internal.Stages;
 import java.util.stream.Stream;
 
 /**
@@ -75,7 +75,9 @@ final class Materialisation {
             return;
         }
         boolean pays = Products.isTiled(workload, reader)
-                ? body.isExpensive() || body.operations() > MANY_TIMES || tensors(body).count() > 1
+                ? body.isExpensive()
+                        || body.operations() > MANY_TIMES
+                        || tensors(body).count() > 1
                 : body.isExpensive() && workload.trips(reader) >= WORTH_A_KERNEL;
         if (pays) {
             keep(operand);
@@ -98,7 +100,10 @@ final class Materialisation {
         for (StageState stage : live.reversed()) {
             Set<String> readers = tasks.getOrDefault(stage.name(), Set.of());
             Body body = bodies.get(stage.name());
-            if (body != null && readers.size() > 1 && stages.liveConsumers(stage.name()).size() > 1 && isCostly(stage, body)) {
+            if (body != null
+                    && readers.size() > 1
+                    && stages.liveConsumers(stage.name()).size() > 1
+                    && isCostly(stage, body)) {
                 keep(stage);
             }
             Set<String> own = workload.isFolded(stage) ? readers : Set.of(stage.name());
@@ -155,10 +160,9 @@ final class Materialisation {
     private static boolean hasDeepIndex(Body body) {
         return body.leaves().stream()
                 .flatMap(leaf -> leaf.axes().stream())
-                .anyMatch(axis -> !axis.sources().isEmpty() && axis.lineage(List.of()).count() > MAX_LINEAGE);
+                .anyMatch(axis ->
+                        !axis.sources().isEmpty() && axis.lineage(List.of()).count() > MAX_LINEAGE);
     }
-
-    
 
     private void keep(StageState stage) {
         if (!stages.isScalar(stage.name())) {

@@ -1,13 +1,13 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.Collections;
 import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import java.util.Optional;
+import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * A stage in a segment.
@@ -24,7 +24,10 @@ record Member(String name, List<Axis> axes, int pass) {
 
     /** Its axes at some positions, less those that it lacks. */
     List<Axis> at(List<Integer> positions) {
-        return positions.stream().map(axes::get).filter(axis -> !axis.equals(ABSENT)).toList();
+        return positions.stream()
+                .map(axes::get)
+                .filter(axis -> !axis.equals(ABSENT))
+                .toList();
     }
 
     /** The producer of a read as a member of the same segment, if the read is no more than a permutation and a broadcast. */
@@ -36,7 +39,9 @@ record Member(String name, List<Axis> axes, int pass) {
             if (own.extent().equals(Index.ONE)) {
                 continue;
             }
-            if (position < 0 || !own.extent().equals(axes.get(position).extent()) || !theirs.set(position, own).equals(ABSENT)) {
+            if (position < 0
+                    || !own.extent().equals(axes.get(position).extent())
+                    || !theirs.set(position, own).equals(ABSENT)) {
                 return Optional.empty();
             }
         }

@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal.auto;
 
 import dev.heddle.ir.DType;
-import java.util.List;
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Source;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +35,12 @@ final class Normalisations {
         boolean jvm = kernel.workload().isJvm();
         if (trips * tiling.run() * tiling.width() <= (jvm ? MOST_ON_JVM : MOST_IN_REGISTERS)) {
             List<Member> staged = Staging.shared(kernel, full, true);
-            apply(kernel, tiling, staged, jvm && staged.isEmpty() ? 1 : trips, jvm ? ParallelType.Serial : ParallelType.Unroll);
+            apply(
+                    kernel,
+                    tiling,
+                    staged,
+                    jvm && staged.isEmpty() ? 1 : trips,
+                    jvm ? ParallelType.Serial : ParallelType.Unroll);
             return true;
         }
         if (jvm || !fitsShared(kernel, full, tiling)) {
@@ -47,8 +52,10 @@ final class Normalisations {
         return true;
     }
 
-    private static void apply(KernelDraft kernel, RowTiling tiling, List<Member> staged, long trips, ParallelType ofTrips) {
-        Stream.concat(staged.stream(), kernel.members().stream()).forEach(member -> tiling.apply(kernel, member, trips, ofTrips));
+    private static void apply(
+            KernelDraft kernel, RowTiling tiling, List<Member> staged, long trips, ParallelType ofTrips) {
+        Stream.concat(staged.stream(), kernel.members().stream())
+                .forEach(member -> tiling.apply(kernel, member, trips, ofTrips));
     }
 
     /** Counts every tensor that the members read, so it holds whichever are staged. */
@@ -60,8 +67,12 @@ final class Normalisations {
                 .toList();
         boolean direct = full.stream()
                 .allMatch(member -> Cone.of(workload, kernel.state(member)).leaves().stream()
-                        .allMatch(read -> member.across(read, workload.producer(read)).isPresent()));
-        boolean plain = full.stream().map(kernel::state).allMatch(stage -> !stage.isReduction() || stage.combiner().types().size() == 1);
+                        .allMatch(read ->
+                                member.across(read, workload.producer(read)).isPresent()));
+        boolean plain = full.stream()
+                .map(kernel::state)
+                .allMatch(stage ->
+                        !stage.isReduction() || stage.combiner().types().size() == 1);
         long elementBytes = reads.stream()
                 .map(Source.Read::producer)
                 .distinct()

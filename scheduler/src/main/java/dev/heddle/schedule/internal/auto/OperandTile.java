@@ -1,28 +1,35 @@
 package dev.heddle.schedule.internal.auto;
 
+import dev.heddle.schedule.Stage;
 import dev.heddle.schedule.internal.Alignment;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
 import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.Stage;
 import dev.heddle.schedule.internal.StageState;
 
 /** A copy of one operand of a matmul, placed in the matmul's loops. {@code read} is how the matmul reads it. */
 record OperandTile(Stage stage, StageState state, Source.Read read) {
-static OperandTile of(KernelDraft kernel, int operand, int sharedLoops) {
-Stage product = kernel.stage(kernel.first());
-String name = kernel.workload().schedule.unusedName(product.name() + (operand == 0 ? "_left" : "_right"));
-Stage tile = product.cacheOperand(name, operand).computeAt(product, sharedLoops);
-return new OperandTile(tile, kernel.workload().stages.get(name), kernel.state(kernel.first()).computation().reads().get(operand));
-}
+    static OperandTile of(KernelDraft kernel, int operand, int sharedLoops) {
+        Stage product = kernel.stage(kernel.first());
+        String name = kernel.workload().schedule.unusedName(product.name() + (operand == 0 ? "_left" : "_right"));
+        Stage tile = product.cacheOperand(name, operand).computeAt(product, sharedLoops);
+        return new OperandTile(
+                tile,
+                kernel.workload().stages.get(name),
+                kernel.state(kernel.first()).computation().reads().get(operand));
+    }
 
-/** Its loop that runs along an axis of the matmul. */
-Axis loopAlong(Axis ofProduct) {
-Alignment alignment = new Alignment(state, read);
-return state.loops().stream().map(Loop::axis).filter(axis -> alignment.inReader(axis).equals(ofProduct)).findFirst().orElseThrow();
-}
+    /** Its loop that runs along an axis of the matmul. */
+    Axis loopAlong(Axis ofProduct) {
+        Alignment alignment = new Alignment(state, read);
+        return state.loops().stream()
+                .map(Loop::axis)
+                .filter(axis -> alignment.inReader(axis).equals(ofProduct))
+                .findFirst()
+                .orElseThrow();
+    }
 
-Axis ownAxis(Axis ofProduct) {
-return state.domain().own().get(read.at().indexOf(ofProduct));
-}
+    Axis ownAxis(Axis ofProduct) {
+        return state.domain().own().get(read.at().indexOf(ofProduct));
+    }
 }

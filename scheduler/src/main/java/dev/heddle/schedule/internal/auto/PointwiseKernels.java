@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.List;
 import dev.heddle.schedule.ParallelType;
-import java.util.stream.Stream;
 import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Axis;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * All axes become one, so that no size leaves a warp idle or misaligned. On a GPU each thread moves one vector, as wide as the
@@ -28,10 +28,12 @@ final class PointwiseKernels {
         int widest = jvm ? 1 : Math.max(kernel.vectorAlong(all.getLast()), flatVector(kernel));
         int vector = kernel.pick("vector", widest, 1, widest);
         int threads = kernel.pick("threads", jvm ? JVM_LANES : THREADS, Target.WARP, 1024);
-        boolean fills = kernel.size(all) / threads / ELEMENTS_IN_FLIGHT >= kernel.workload().blocksToFill();
+        boolean fills = kernel.size(all) / threads / ELEMENTS_IN_FLIGHT
+                >= kernel.workload().blocksToFill();
         int unroll = kernel.pick("unroll", fills && !jvm ? ELEMENTS_IN_FLIGHT / vector : 1, 1, 8);
         List<Member> staged = Staging.shared(kernel, kernel.members(), true);
-        for (Member member : Stream.concat(staged.stream(), kernel.members().stream()).toList()) {
+        for (Member member :
+                Stream.concat(staged.stream(), kernel.members().stream()).toList()) {
             Loops loops = kernel.loops(member);
             List<Axis> order = new ArrayList<>();
             Axis rest = loops.merge(member.axes()).orElseThrow();
@@ -47,8 +49,9 @@ final class PointwiseKernels {
     private static int flatVector(KernelDraft kernel) {
         Workload workload = kernel.workload();
         return kernel.members().stream()
-                .flatMapToInt(member -> Access.all(workload, kernel.state(member), Cone.of(workload, kernel.state(member))).stream()
-                        .mapToInt(access -> access.vectorThrough(workload, member.axes())))
+                .flatMapToInt(member ->
+                        Access.all(workload, kernel.state(member), Cone.of(workload, kernel.state(member))).stream()
+                                .mapToInt(access -> access.vectorThrough(workload, member.axes())))
                 .min()
                 .orElse(1);
     }

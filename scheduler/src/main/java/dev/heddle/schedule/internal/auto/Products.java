@@ -1,16 +1,16 @@
 package dev.heddle.schedule.internal.auto;
 
-import dev.heddle.schedule.internal.Axis;
-import java.util.Comparator;
-import dev.heddle.schedule.internal.Computation;
-import java.util.HashSet;
+import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Computation;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.internal.StageState;
-import dev.heddle.ir.TensorView;
 import java.util.TreeSet;
 
 /** What the heuristics for matmul have in common. A product's axes are {@code [batch..., M, N, K]}. */
@@ -26,7 +26,8 @@ final class Products {
         List<Axis> roots = stage.domain().roots();
         return stage.isProduct()
                 && !roots.getLast().extent().equals(Index.ONE)
-                && roots.subList(roots.size() - 3, roots.size() - 1).stream().allMatch(axis -> workload.size(axis) >= LEAST_SIDE);
+                && roots.subList(roots.size() - 3, roots.size() - 1).stream()
+                        .allMatch(axis -> workload.size(axis) >= LEAST_SIDE);
     }
 
     /**
@@ -53,7 +54,8 @@ final class Products {
         return stage.computation() instanceof Computation.Apply
                 && stage.domain().own().equals(axes)
                 && stage.computation().reads().stream()
-                        .allMatch(read -> !epilogue.contains(read.producer()) || read.at().equals(axes));
+                        .allMatch(read ->
+                                !epilogue.contains(read.producer()) || read.at().equals(axes));
     }
 
     static Axis summed(KernelDraft kernel) {
@@ -61,11 +63,14 @@ final class Products {
     }
 
     /** Whether most of an operand's bytes are neighbours along one of the product's axes. */
-static boolean runsAlong(KernelDraft kernel, int operand, Axis axis) {
-StageState product = kernel.state(kernel.first());
-return leaves(kernel, operand).stream().map(read -> Access.of(kernel.workload(), product, read))
-.max(Comparator.comparingLong(Access::bytes)).filter(access -> Math.abs(access.stride(axis)) == 1).isPresent();
-}
+    static boolean runsAlong(KernelDraft kernel, int operand, Axis axis) {
+        StageState product = kernel.state(kernel.first());
+        return leaves(kernel, operand).stream()
+                .map(read -> Access.of(kernel.workload(), product, read))
+                .max(Comparator.comparingLong(Access::bytes))
+                .filter(access -> Math.abs(access.stride(axis)) == 1)
+                .isPresent();
+    }
 
     /**
      * Has the product read its second operand repacked, if that comes from one input and it pays.
@@ -98,6 +103,12 @@ return leaves(kernel, operand).stream().map(read -> Access.of(kernel.workload(),
     }
 
     static List<Source.Read> leaves(KernelDraft kernel, int operand) {
-        return Cone.of(kernel.workload(), List.of(kernel.state(kernel.first()).computation().reads().get(operand))).leaves();
+        return Cone.of(
+                        kernel.workload(),
+                        List.of(kernel.state(kernel.first())
+                                .computation()
+                                .reads()
+                                .get(operand)))
+                .leaves();
     }
 }

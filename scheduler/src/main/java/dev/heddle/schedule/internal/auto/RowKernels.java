@@ -1,14 +1,14 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.stream.Collectors;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Stage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
-import java.util.function.Predicate;
-import dev.heddle.schedule.Stage;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A kernel of reductions and scans along the same axes, with all that comes before and after them in the same rows. */
 final class RowKernels {
@@ -34,7 +34,9 @@ final class RowKernels {
             return 1;
         }
         long rows = kernel.size(segment.rows());
-        long filling = Math.ceilDiv((kernel.workload().isJvm() ? 1L : 4L) * kernel.workload().blocksToFill(), Math.ceilDiv(rows, rowsPerBlock));
+        long filling = Math.ceilDiv(
+                (kernel.workload().isJvm() ? 1L : 4L) * kernel.workload().blocksToFill(),
+                Math.ceilDiv(rows, rowsPerBlock));
         long worthwhile = kernel.size(segment.columns) * Math.min(rows, rowsPerBlock) / (ELEMENTS_PER_BLOCK / 2);
         return kernel.pick("blocks", Workload.powerOfTwoAbove(Math.min(filling, worthwhile)), 1, 1024);
     }
@@ -44,7 +46,9 @@ final class RowKernels {
         boolean revisits = full.stream().anyMatch(member -> member.pass() > 0);
         RowTiling tiling = full.stream().anyMatch(member -> kernel.state(member).isScan())
                 ? Scans.tiling(kernel)
-                : kernel.segment().isInner() ? InnerReductions.tiling(kernel, revisits) : OuterReductions.tiling(kernel);
+                : kernel.segment().isInner()
+                        ? InnerReductions.tiling(kernel, revisits)
+                        : OuterReductions.tiling(kernel);
         perRow(kernel, full).forEach(member -> tiling.apply(kernel, member, 1, ParallelType.Serial));
         if (!revisits || !Normalisations.keepOnChip(kernel, tiling)) {
             stream(kernel, tiling);
@@ -54,11 +58,16 @@ final class RowKernels {
     /** An element that a whole row reads, such as the shift of a variance, is loaded once and not in each trip. */
     private static List<Member> perRow(KernelDraft kernel, List<Member> readers) {
         Segment segment = kernel.segment();
-        Predicate<Member> isPerRow = member -> member.at(segment.columns).isEmpty() && member.at(segment.rows()).size() == segment.rows().size();
+        Predicate<Member> isPerRow = member -> member.at(segment.columns).isEmpty()
+                && member.at(segment.rows()).size() == segment.rows().size();
         return Staging.of(
                 kernel,
                 readers,
-                new Staging.Rule(isPerRow, value -> value.places.contains(Optional.empty()) && Staging.isFullSize(kernel, value), false, 1));
+                new Staging.Rule(
+                        isPerRow,
+                        value -> value.places.contains(Optional.empty()) && Staging.isFullSize(kernel, value),
+                        false,
+                        1));
     }
 
     /** The members of each pass share their loops, so they read a row once between them and keep nothing of it. */
@@ -71,10 +80,14 @@ final class RowKernels {
         for (List<Member> pass : passes.values()) {
             List<Member> full = pass.stream().filter(Member::isFullSize).toList();
             List<Member> staged = Staging.shared(kernel, full, true);
-            Stream.concat(staged.stream(), pass.stream()).forEach(member -> tiling.apply(kernel, member, unroll, ParallelType.Unroll));
+            Stream.concat(staged.stream(), pass.stream())
+                    .forEach(member -> tiling.apply(kernel, member, unroll, ParallelType.Unroll));
             if (staged.size() + full.size() > 1) {
-                kernel.workload().schedule.inlineMost(
-                        Stream.concat(staged.stream(), full.stream()).map(kernel::stage).toArray(Stage[]::new));
+                kernel.workload()
+                        .schedule
+                        .inlineMost(Stream.concat(staged.stream(), full.stream())
+                                .map(kernel::stage)
+                                .toArray(Stage[]::new));
             }
         }
     }

@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
+import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import dev.heddle.schedule.ParallelType;
 import java.util.stream.Stream;
 
 /**
@@ -51,10 +51,14 @@ record RowTiling(int rows, int width, int blocks, int threads, int run) {
             }
             ofColumns.addFirst(rest);
         });
-        loops.finish(Stream.of(grid, inner ? ofRows : ofColumns, inner ? ofColumns : ofRows).flatMap(List::stream).toList());
+        loops.finish(Stream.of(grid, inner ? ofRows : ofColumns, inner ? ofColumns : ofRows)
+                .flatMap(List::stream)
+                .toList());
     }
 
     private static List<Integer> fastestLast(Segment segment, List<Integer> positions) {
-        return positions.stream().sorted(Comparator.comparing(position -> position == segment.fastest)).toList();
+        return positions.stream()
+                .sorted(Comparator.comparing(position -> position == segment.fastest))
+                .toList();
     }
 }

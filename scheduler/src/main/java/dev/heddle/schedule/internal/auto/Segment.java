@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal.auto;
 
-import dev.heddle.schedule.internal.Axis;
 import dev.heddle.ir.internal.index.Index;
-import java.util.stream.IntStream;
+import dev.heddle.schedule.internal.Axis;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.stream.IntStream;
 
 /**
  * The stages of one kernel. They all run over one space of extents, whose positions are rows or columns. Blocks divide the rows
@@ -46,7 +46,10 @@ final class Segment {
     }
 
     List<Integer> rows() {
-        return IntStream.range(0, space.size()).filter(position -> !columns.contains(position)).boxed().toList();
+        return IntStream.range(0, space.size())
+                .filter(position -> !columns.contains(position))
+                .boxed()
+                .toList();
     }
 
     /** Whether neighbouring elements are in one row. */
@@ -55,6 +58,8 @@ final class Segment {
     }
 
     long size(Workload workload, List<Integer> positions) {
-        return workload.size(positions.stream().<Axis>map(position -> new Axis.First(space.get(position))).toList());
+        return workload.size(positions.stream()
+                .<Axis>map(position -> new Axis.First(space.get(position)))
+                .toList());
     }
 }

@@ -1,11 +1,11 @@
 package dev.heddle.schedule.internal.auto;
 
+import dev.heddle.ir.internal.index.Index;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
-import dev.heddle.ir.internal.index.Index;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -37,7 +37,9 @@ final class Segmentation {
         workload.stages.all().stream()
                 .filter(stage -> workload.stages.isLive(stage) && !stage.isInput() && !workload.isFolded(stage))
                 .forEach(stage -> segmentation.place(new Applicant(workload, stage)));
-        return segmentation.segments.stream().sorted(Comparator.comparingInt(segment -> segment.rank)).toList();
+        return segmentation.segments.stream()
+                .sorted(Comparator.comparingInt(segment -> segment.rank))
+                .toList();
     }
 
     private void place(Applicant applicant) {

@@ -1,9 +1,11 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
+import dev.heddle.schedule.Stage;
 import dev.heddle.schedule.internal.Axis;
+import dev.heddle.schedule.internal.Source;
+import dev.heddle.schedule.internal.StageState;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,12 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.SequencedSet;
 import java.util.Set;
-import dev.heddle.schedule.internal.Source;
-import dev.heddle.schedule.Stage;
-import dev.heddle.schedule.internal.StageState;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Finds the values that some members of a kernel should compute once and keep on the chip, and makes a stage for each. Only a
@@ -90,7 +90,8 @@ final class Staging {
         Staging staging = new Staging(kernel, readers, rule);
         readers.forEach(staging::collect);
         List<Value> ordered = staging.values.values().stream()
-                .sorted(Comparator.comparing(value -> value.stage.name(), kernel.workload().stages.order()))
+                .sorted(Comparator.comparing(
+                        value -> value.stage.name(), kernel.workload().stages.order()))
                 .toList();
         ordered.forEach(staging::classify);
         return staging.stage(ordered);
@@ -99,7 +100,8 @@ final class Staging {
     private void collect(Member reader) {
         StageState state = kernel.state(reader);
         Cone.of(workload, state).operands().forEach((read, operands) -> {
-            Value value = values.computeIfAbsent(read.producer(), _ -> new Value(workload.producer(read), read, reader));
+            Value value =
+                    values.computeIfAbsent(read.producer(), _ -> new Value(workload.producer(read), read, reader));
             value.places.add(reader.across(read, value.stage).map(Member::axes));
             operands.forEach(operand -> value.operands.add(valueOf(operand)));
         });
@@ -110,10 +112,12 @@ final class Staging {
         boolean folded = workload.isFolded(value.stage);
         value.loads = folded
                 ? value.operands.stream().anyMatch(operand -> operand.loads && !fits(operand))
-                : !kernel.segment().members.containsKey(value.stage.name()) && rule.isLoad().test(value);
+                : !kernel.segment().members.containsKey(value.stage.name())
+                        && rule.isLoad().test(value);
         value.isExpensive = folded
                 && rule.savesWork()
-                && ((value.stage.isExpensive() && fits(value)) || value.operands.stream().anyMatch(operand -> operand.isExpensive));
+                && ((value.stage.isExpensive() && fits(value))
+                        || value.operands.stream().anyMatch(operand -> operand.isExpensive));
     }
 
     /** Consumers first, since a stage that is made takes the place of its readers for all that lies beneath it. */
@@ -123,7 +127,8 @@ final class Staging {
         for (Value value : ordered.reversed()) {
             String name = value.stage.name();
             if (workload.isFolded(value.stage)
-                    && workload.stages.liveConsumers(name).stream().allMatch(reader -> exclusive.contains(reader.name()))) {
+                    && workload.stages.liveConsumers(name).stream()
+                            .allMatch(reader -> exclusive.contains(reader.name()))) {
                 exclusive.add(name);
             }
             Collection<String> served = value.readers;
@@ -149,19 +154,27 @@ final class Staging {
         Stage stage = workload.schedule.stage(name);
         Stage[] consumers = value.readers.stream().map(workload.schedule::stage).toArray(Stage[]::new);
         String copy = workload.schedule.unusedName(name + "_local");
-        return (workload.isFolded(value.stage) ? stage.recomputeFor(copy, consumers) : stage.cacheAfter(copy, consumers)).name();
+        return (workload.isFolded(value.stage)
+                        ? stage.recomputeFor(copy, consumers)
+                        : stage.cacheAfter(copy, consumers))
+                .name();
     }
 
     /** A copy of a reduction numbers its axes afresh. */
     private List<Axis> onCopy(Value value, String copy) {
-        Map<Axis, Axis> renamed = Axis.pairs(value.stage.domain().own(), workload.stages.get(copy).domain().own());
-        return value.place().orElseThrow().stream().map(axis -> renamed.getOrDefault(axis, axis)).toList();
+        Map<Axis, Axis> renamed = Axis.pairs(
+                value.stage.domain().own(), workload.stages.get(copy).domain().own());
+        return value.place().orElseThrow().stream()
+                .map(axis -> renamed.getOrDefault(axis, axis))
+                .toList();
     }
 
     private boolean fits(Value value) {
         return !workload.stages.isScalar(value.stage.name())
                 && !value.stage.marks().placed()
-                && value.place().filter(axes -> rule.fits().test(new Member(value.stage.name(), axes, 0))).isPresent();
+                && value.place()
+                        .filter(axes -> rule.fits().test(new Member(value.stage.name(), axes, 0)))
+                        .isPresent();
     }
 
     private Value valueOf(Source.Read read) {

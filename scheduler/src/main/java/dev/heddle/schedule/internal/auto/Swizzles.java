@@ -1,10 +1,10 @@
 package dev.heddle.schedule.internal.auto;
 
-import dev.heddle.schedule.internal.Axis;
-import java.util.List;
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.Stage;
+import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.StageState;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Stores a tile in shared memory so that a warp meets no bank conflict along a row or down a column. */
@@ -24,6 +24,9 @@ final class Swizzles {
                         vec,
                         Math.max(1, ALL_BANKS_BYTES / (columns * bytes)),
                         columns / vec,
-                        Stream.concat(Stream.of(column, row), own.reversed().stream()).distinct().mapToInt(own::indexOf).toArray());
+                        Stream.concat(Stream.of(column, row), own.reversed().stream())
+                                .distinct()
+                                .mapToInt(own::indexOf)
+                                .toArray());
     }
 }

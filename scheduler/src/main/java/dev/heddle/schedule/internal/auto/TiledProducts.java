@@ -1,9 +1,9 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
-import dev.heddle.schedule.internal.Axis;
-import java.util.List;
 import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.internal.Axis;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -28,7 +28,9 @@ final class TiledProducts {
         long batches = kernel.workload().size(axes.subList(0, axes.size() - 2));
         // Larger tiles load less for each multiplication, but only while there are enough of them.
         int most = kernel.state(kernel.first()).dtype().bytes() > 4 ? MOST_PER_THREAD / 2 : MOST_PER_THREAD;
-        while (most > 1 && batches * Math.ceilDiv(m, SIDE * most) * Math.ceilDiv(n, SIDE * most) < kernel.workload().blocksToFill()) {
+        while (most > 1
+                && batches * Math.ceilDiv(m, SIDE * most) * Math.ceilDiv(n, SIDE * most)
+                        < kernel.workload().blocksToFill()) {
             most /= 2;
         }
         this.rows = kernel.pick("rows", Math.min(most, Workload.powerOfTwoAbove(m) / SIDE), 1, MOST_PER_THREAD);
@@ -37,12 +39,12 @@ final class TiledProducts {
     }
 
     static void schedule(KernelDraft kernel) {
-TiledProducts tiling = new TiledProducts(kernel);
-int sharedLoops = tiling.tile(kernel.first(), true);
-tiling.stage(0, tiling.rows, sharedLoops);
-tiling.stage(1, tiling.columns, sharedLoops);
-kernel.members().stream().skip(1).forEach(member -> tiling.tile(member, false));
-}
+        TiledProducts tiling = new TiledProducts(kernel);
+        int sharedLoops = tiling.tile(kernel.first(), true);
+        tiling.stage(0, tiling.rows, sharedLoops);
+        tiling.stage(1, tiling.columns, sharedLoops);
+        kernel.members().stream().skip(1).forEach(member -> tiling.tile(member, false));
+    }
 
     /** Gives the number of loops down to the one that steps along the summed axis. */
     private int tile(Member member, boolean sums) {
@@ -53,7 +55,8 @@ kernel.members().stream().skip(1).forEach(member -> tiling.tile(member, false));
         Axis.Split down = loops.split(ofRows.inner(), SIDE, true);
         Axis.Split across = loops.split(ofColumns.inner(), SIDE, true);
         List<Axis> order = new ArrayList<>(loops.onGrid(
-                Stream.concat(axes.stream().limit(axes.size() - 2L), Stream.of(ofRows.outer(), ofColumns.outer())).toList()));
+                Stream.concat(axes.stream().limit(axes.size() - 2L), Stream.of(ofRows.outer(), ofColumns.outer()))
+                        .toList()));
         int sharedLoops = order.size() + 1;
         if (sums) {
             Axis.Split steps = loops.split(Products.summed(kernel), depth, true);
@@ -69,24 +72,28 @@ kernel.members().stream().skip(1).forEach(member -> tiling.tile(member, false));
 
     /** Threads along {@code TIDx} load the tile the way that memory runs. */
     private void stage(int operand, int perThread, int sharedLoops) {
-boolean alongSum = Products.runsAlong(kernel, operand, Products.summed(kernel));
-List<Axis> axes = kernel.first().axes();
-Axis side = axes.get(axes.size() - 2 + operand);
-OperandTile tile = OperandTile.of(kernel, operand, sharedLoops);
-Axis ofSide = tile.loopAlong(new Axis.Split(side, (long) SIDE * perThread, true).inner());
-Axis ofSum = tile.loopAlong(new Axis.Split(Products.summed(kernel), depth, true).inner());
-Loops loops = new Loops(kernel.workload(), tile.stage());
-List<Axis> order = new ArrayList<>();
-Axis.Split sides = loops.split(ofSide, SIDE, true);
-loops.bound(sides.inner(), alongSum ? ParallelType.TIDy : ParallelType.TIDx);
-ParallelType alongDepth = alongSum ? ParallelType.TIDx : ParallelType.TIDy;
-order.addFirst(depth == SIDE ? loops.bound(ofSum, alongDepth) : loops.bound(loops.peel(ofSum, SIDE, alongDepth, order), ParallelType.Unroll));
-order.add(alongSum ? 0 : order.size(), sides.inner());
-order.addFirst(loops.bound(sides.outer(), ParallelType.Unroll));
-loops.finish(order);
-if (alongSum && operand == 1) {
-// A warp stores along the summed axis, but reads across it.
-Swizzles.apply(tile.stage(), tile.state(), tile.ownAxis(Products.summed(kernel)), tile.ownAxis(side), depth);
-}
-}
+        boolean alongSum = Products.runsAlong(kernel, operand, Products.summed(kernel));
+        List<Axis> axes = kernel.first().axes();
+        Axis side = axes.get(axes.size() - 2 + operand);
+        OperandTile tile = OperandTile.of(kernel, operand, sharedLoops);
+        Axis ofSide = tile.loopAlong(new Axis.Split(side, (long) SIDE * perThread, true).inner());
+        Axis ofSum = tile.loopAlong(new Axis.Split(Products.summed(kernel), depth, true).inner());
+        Loops loops = new Loops(kernel.workload(), tile.stage());
+        List<Axis> order = new ArrayList<>();
+        Axis.Split sides = loops.split(ofSide, SIDE, true);
+        loops.bound(sides.inner(), alongSum ? ParallelType.TIDy : ParallelType.TIDx);
+        ParallelType alongDepth = alongSum ? ParallelType.TIDx : ParallelType.TIDy;
+        order.addFirst(
+                depth == SIDE
+                        ? loops.bound(ofSum, alongDepth)
+                        : loops.bound(loops.peel(ofSum, SIDE, alongDepth, order), ParallelType.Unroll));
+        order.add(alongSum ? 0 : order.size(), sides.inner());
+        order.addFirst(loops.bound(sides.outer(), ParallelType.Unroll));
+        loops.finish(order);
+        if (alongSum && operand == 1) {
+            // A warp stores along the summed axis, but reads across it.
+            Swizzles.apply(
+                    tile.stage(), tile.state(), tile.ownAxis(Products.summed(kernel)), tile.ownAxis(side), depth);
+        }
+    }
 }

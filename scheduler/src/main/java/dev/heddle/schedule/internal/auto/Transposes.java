@@ -1,13 +1,13 @@
 package dev.heddle.schedule.internal.auto;
 
-import java.util.ArrayList;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
 import dev.heddle.schedule.internal.Axis;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.heddle.schedule.ParallelType;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import dev.heddle.schedule.Target;
 
 /**
  * A pointwise kernel that reads along one axis and writes along another works in square tiles. On a GPU the tile passes through
@@ -22,14 +22,17 @@ final class Transposes {
 
     /** The position that a full-size operand is contiguous along, if that is not the one that is written along. */
     static Optional<Integer> axisToRead(KernelDraft kernel) {
-        List<Integer> lengthy = kernel.segment().rows().stream().filter(position -> kernel.size(List.of(position)) >= LEAST_SIDE).toList();
+        List<Integer> lengthy = kernel.segment().rows().stream()
+                .filter(position -> kernel.size(List.of(position)) >= LEAST_SIDE)
+                .toList();
         int written = writtenAxis(kernel);
         if (lengthy.size() < 2 || !lengthy.contains(written)) {
             return Optional.empty();
         }
         return kernel.members().stream()
                 .flatMap(member -> kernel.accesses(member)
-                        .flatMap(access -> lengthy.stream().filter(position -> crosses(access, member, position, written))))
+                        .flatMap(access ->
+                                lengthy.stream().filter(position -> crosses(access, member, position, written))))
                 .findFirst();
     }
 
@@ -42,32 +45,42 @@ final class Transposes {
             Access access = Access.of(kernel.workload(), kernel.state(value.reader), value.read);
             return access.isFullSize() && (value.places.size() > 1 || crosses(access, value.reader, read, written));
         };
-        List<Member> tiles = jvm ? List.of() : Staging.of(kernel, kernel.members(), new Staging.Rule(Member::isFullSize, isTransposed, false, 1));
+        List<Member> tiles = jvm
+                ? List.of()
+                : Staging.of(kernel, kernel.members(), new Staging.Rule(Member::isFullSize, isTransposed, false, 1));
         for (Member tile : tiles) {
             boolean crossing = kernel.accesses(tile).anyMatch(access -> crosses(access, tile, read, written));
             tile(kernel, tile, read, written, crossing ? read : written, side, rows);
             if (crossing) {
-                Swizzles.apply(kernel.stage(tile), kernel.state(tile), tile.axes().get(read), tile.axes().get(written), Target.WARP);
+                Swizzles.apply(
+                        kernel.stage(tile),
+                        kernel.state(tile),
+                        tile.axes().get(read),
+                        tile.axes().get(written),
+                        Target.WARP);
             }
         }
         kernel.members().forEach(member -> tile(kernel, member, read, written, written, side, rows));
     }
 
-    private static void tile(KernelDraft kernel, Member member, int read, int written, int lanesAlong, int side, int rows) {
+    private static void tile(
+            KernelDraft kernel, Member member, int read, int written, int lanesAlong, int side, int rows) {
         Loops loops = kernel.loops(member);
         Axis.Split ofRead = loops.split(member.axes().get(read), side, true);
         Axis.Split ofWritten = loops.split(member.axes().get(written), side, true);
         List<Axis> grid = new ArrayList<>(member.axes());
         grid.removeAll(List.of(ofRead.whole(), ofWritten.whole()));
         grid.addAll(List.of(ofRead.outer(), ofWritten.outer()));
-        List<Axis> inside = new ArrayList<>(List.of(loops.bound((lanesAlong == read ? ofRead : ofWritten).inner(), ParallelType.TIDx)));
+        List<Axis> inside = new ArrayList<>(
+                List.of(loops.bound((lanesAlong == read ? ofRead : ofWritten).inner(), ParallelType.TIDx)));
         inside.addFirst(loops.peel((lanesAlong == read ? ofWritten : ofRead).inner(), rows, ParallelType.TIDy, inside));
         loops.bound(inside.getFirst(), kernel.workload().isJvm() ? ParallelType.Serial : ParallelType.Unroll);
         loops.finish(Stream.concat(loops.onGrid(grid).stream(), inside.stream()).toList());
     }
 
     private static boolean crosses(Access access, Member member, int read, int written) {
-        return Math.abs(access.stride(member.axes().get(read))) == 1 && Math.abs(access.stride(member.axes().get(written))) > 1;
+        return Math.abs(access.stride(member.axes().get(read))) == 1
+                && Math.abs(access.stride(member.axes().get(written))) > 1;
     }
 
     private static int writtenAxis(KernelDraft kernel) {

@@ -1,16 +1,16 @@
 package dev.heddle.schedule.internal.auto;
 
-import dev.heddle.schedule.internal.Axis;
-import java.util.HashSet;
-import dev.heddle.ir.internal.index.Index;
-import java.util.List;
-import dev.heddle.schedule.Schedule;
-import java.util.Set;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import dev.heddle.schedule.internal.Stages;
-import dev.heddle.schedule.Target;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** The schedule that is being made, with what is known of its sizes and its device. */
 final class Workload {

@@ -1,8 +1,7 @@
 package dev.heddle.schedule.internal.plan;
 
-import dev.heddle.ir.internal.Namespace;
-
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.internal.Namespace;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
@@ -34,7 +33,7 @@ record GridReductions(List<Task> tasks, Map<String, Set<ParallelType>> spans) {
     static GridReductions cut(List<Task> tasks, Stages stages, Fusion fusion, ToLongFunction<Index> sizes) {
         GridReductions result = new GridReductions(new ArrayList<>(), new HashMap<>());
         Namespace names = new Namespace(name -> stages.contains(name) || fusion.hasSymbol(name));
-for (Task task : tasks) {
+        for (Task task : tasks) {
             StageState stage = task.stage();
             Map<Boolean, List<Loop>> byBlocks = stage.loops().stream()
                     .filter(stage::reduces)

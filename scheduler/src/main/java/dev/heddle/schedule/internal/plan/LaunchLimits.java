@@ -52,7 +52,9 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
                     widest.dimension(),
                     Code.LAUNCH.error(
                             "a block would have %d threads, but %s allows %d: %s; %s",
-                            geometry.threads(), target.architecture(), target.maxThreadsPerBlock(),
+                            geometry.threads(),
+                            target.architecture(),
+                            target.maxThreadsPerBlock(),
                             used.stream().map(Bound::toString).collect(Collectors.joining(" and ")),
                             widest.narrowedTo(Math.max(
                                     1, target.maxThreadsPerBlock() / (geometry.threads() / widest.extent())))));
@@ -79,7 +81,9 @@ record LaunchLimits(Schedule schedule, Target target, Signature signature) {
                                     + "holds %d; use fewer blocks, or end the kernel with %s",
                             waiting.get().stage(),
                             results.getFirst().name(),
-                            geometry.blocks(), target.architecture(), most,
+                            geometry.blocks(),
+                            target.architecture(),
+                            most,
                             results.stream()
                                     .map(job -> job.name() + ".storeIn(global)")
                                     .collect(Collectors.joining("; "))));

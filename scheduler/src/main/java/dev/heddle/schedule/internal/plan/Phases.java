@@ -1,13 +1,10 @@
 package dev.heddle.schedule.internal.plan;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-
 import dev.heddle.schedule.Memory;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Task;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +12,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Runs each task as early as its producers allow: in their kernel, unless it needs what another block wrote. */
 final class Phases {
@@ -24,46 +23,54 @@ final class Phases {
     static Map<String, Phase> assign(GridReductions work, Map<String, List<Edge>> reads, Set<String> exported) {
         Map<String, Phase> phases = new HashMap<>();
         int kernels = 0;
-for (List<Task> section : sections(work.tasks(), reads)) {
-Phase start = Phase.startOf(kernels);
-for (Task task : section) {
-Phase phase = earliest(task, start, work, reads, exported, phases);
-phases.put(task.name(), phase);
-kernels = Math.max(kernels, phase.kernel() + 1);
-}
-}
-return phases;
-}
-
-/** Each endKernel takes its tensors and all that they need, unless an earlier one has. The rest come last. */
-private static Collection<List<Task>> sections(List<Task> tasks, Map<String, List<Edge>> reads) {
-Map<String, Integer> ends = new HashMap<>();
-for (Task task : tasks.reversed()) {
-int end = ends.merge(task.name(), task.stage().marks().kernelEnd().orElse(Integer.MAX_VALUE), Math::min);
-reads.getOrDefault(task.name(), List.of()).forEach(edge -> ends.merge(edge.producer().name(), end, Math::min));
-}
-return tasks.stream().collect(Collectors.groupingBy(task -> Objects.requireNonNull(ends.get(task.name())), TreeMap::new, Collectors.toList())).values();
-}
-
-private static Phase earliest(Task task, Phase start, GridReductions work, Map<String, List<Edge>> reads, Set<String> exported, Map<String, Phase> phases) {
-List<Phase> earliest = new ArrayList<>(List.of(start));
-            for (Edge edge : reads.getOrDefault(task.name(), List.of())) {
-                Phase written =
-                        Objects.requireNonNull(phases.get(edge.producer().name()));
-                Set<ParallelType> span = work.spans().get(edge.producer().name());
-                if (span != null) {
-                    earliest.add(written.afterElection(span));
-                } else if (edge.crossesBlocks()
-                        || exported.contains(edge.producer().name())) {
-                    earliest.add(Phase.startOf(written.kernel() + 1));
-                } else if (needsOtherBlocks(task, written)) {
-                    boolean endsKernel = edge.producer().marks().memory().equals(Optional.of(Memory.GLOBAL));
-                    earliest.add(endsKernel ? Phase.startOf(written.kernel() + 1) : written.nextRound());
-                } else {
-                    earliest.add(written);
-                }
+        for (List<Task> section : sections(work.tasks(), reads)) {
+            Phase start = Phase.startOf(kernels);
+            for (Task task : section) {
+                Phase phase = earliest(task, start, work, reads, exported, phases);
+                phases.put(task.name(), phase);
+                kernels = Math.max(kernels, phase.kernel() + 1);
             }
-            return afterAll(earliest);
+        }
+        return phases;
+    }
+
+    /** Each endKernel takes its tensors and all that they need, unless an earlier one has. The rest come last. */
+    private static Collection<List<Task>> sections(List<Task> tasks, Map<String, List<Edge>> reads) {
+        Map<String, Integer> ends = new HashMap<>();
+        for (Task task : tasks.reversed()) {
+            int end = ends.merge(task.name(), task.stage().marks().kernelEnd().orElse(Integer.MAX_VALUE), Math::min);
+            reads.getOrDefault(task.name(), List.of())
+                    .forEach(edge -> ends.merge(edge.producer().name(), end, Math::min));
+        }
+        return tasks.stream()
+                .collect(Collectors.groupingBy(
+                        task -> Objects.requireNonNull(ends.get(task.name())), TreeMap::new, Collectors.toList()))
+                .values();
+    }
+
+    private static Phase earliest(
+            Task task,
+            Phase start,
+            GridReductions work,
+            Map<String, List<Edge>> reads,
+            Set<String> exported,
+            Map<String, Phase> phases) {
+        List<Phase> earliest = new ArrayList<>(List.of(start));
+        for (Edge edge : reads.getOrDefault(task.name(), List.of())) {
+            Phase written = Objects.requireNonNull(phases.get(edge.producer().name()));
+            Set<ParallelType> span = work.spans().get(edge.producer().name());
+            if (span != null) {
+                earliest.add(written.afterElection(span));
+            } else if (edge.crossesBlocks() || exported.contains(edge.producer().name())) {
+                earliest.add(Phase.startOf(written.kernel() + 1));
+            } else if (needsOtherBlocks(task, written)) {
+                boolean endsKernel = edge.producer().marks().memory().equals(Optional.of(Memory.GLOBAL));
+                earliest.add(endsKernel ? Phase.startOf(written.kernel() + 1) : written.nextRound());
+            } else {
+                earliest.add(written);
+            }
+        }
+        return afterAll(earliest);
     }
 
     /** Only the elected block has the result of a grid reduction, so readers in the others have to wait for it. */

@@ -64,18 +64,20 @@ public final class Planner {
     }
 
     /** The schedule, or the automatic one if a tensor was placed in loops that do not exist at these sizes. */
-public static Schedule applicable(Schedule schedule, Target target, Signature signature) {
-ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
-if (schedule.stages().all().stream().noneMatch(stage -> Specialization.hasEmptyLoop(stage, sizes))) {
-return schedule;
-}
-Stages stages = schedule.stages().copy();
-boolean stranded = new Specialization(stages, sizes).nonEmpty(Folding.tasks(stages)).stream().anyMatch(task -> Specialization.hasEmptyLoop(task.stage(), sizes));
-return stranded ? Schedule.auto(schedule.fusion(), target, signature) : schedule;
-}
+    public static Schedule applicable(Schedule schedule, Target target, Signature signature) {
+        ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
+        if (schedule.stages().all().stream().noneMatch(stage -> Specialization.hasEmptyLoop(stage, sizes))) {
+            return schedule;
+        }
+        Stages stages = schedule.stages().copy();
+        boolean stranded = new Specialization(stages, sizes)
+                .nonEmpty(Folding.tasks(stages)).stream()
+                        .anyMatch(task -> Specialization.hasEmptyLoop(task.stage(), sizes));
+        return stranded ? Schedule.auto(schedule.fusion(), target, signature) : schedule;
+    }
 
-/** Plans a schedule that is {@link #applicable}. */
-public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
+    /** Plans a schedule that is {@link #applicable}. */
+    public static List<KernelPlan> plan(Schedule schedule, Target target, Signature signature) {
         Stages stages = schedule.stages().copy();
         ToLongFunction<Index> sizes = extent -> extent.evaluate(signature::size);
         Specialization specialization = new Specialization(stages, sizes);

@@ -42,10 +42,11 @@ final class Specialization {
     }
 
     static boolean hasEmptyLoop(StageState stage, ToLongFunction<Index> sizes) {
-return stage.loops().stream().anyMatch(loop -> sizes.applyAsLong(loop.axis().extent()) == 0);
-}
+        return stage.loops().stream()
+                .anyMatch(loop -> sizes.applyAsLong(loop.axis().extent()) == 0);
+    }
 
-private Task simplify(Task task) {
+    private Task simplify(Task task) {
         StageState stage = task.stage();
         boolean nothingToReduce = anyEmpty(stage.domain().roots());
         List<Loop> loops = new ArrayList<>();

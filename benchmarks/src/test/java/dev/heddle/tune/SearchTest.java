@@ -1,0 +1,140 @@
+package dev.heddle.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.heddle.codegen.Program;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Tensor;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.auto.Choices;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjDoubleConsumer;
+import org.junit.jupiter.api.Test;
+
+/** The search, against a judge whose times are a known function of the block's size. */
+class SearchTest {
+    private final Job job = job();
+
+    private static Job job() {
+        Fusion.Builder builder = Fusion.builder("negate");
+        return Job.of(
+                builder.build(builder.input("x", DType.F32, "N").neg().named("y")),
+                Target.SM_90,
+                Map.of(),
+                List.of(Tensor.zeros(DType.F32, 4096)));
+    }
+
+    private long threads(Schedule schedule) {
+        return Program.lower(schedule, job.target(), job.signature())
+                .launches()
+                .getFirst()
+                .block()
+                .getFirst();
+    }
+
+    private class SmallerIsFaster implements Judge {
+        @Override
+        public double micros(Schedule candidate) {
+            return (double) threads(candidate);
+        }
+
+        @Override
+        public List<Double> compare(List<Schedule> finalists) {
+            return finalists.stream().map(this::micros).toList();
+        }
+
+        @Override
+        public void check(Schedule winner) {}
+    }
+
+    private Tuning search(Judge judge, ObjDoubleConsumer<Trial> listener) {
+        return new Search(job, judge, new Budget(16, Duration.ofDays(1)), 0, listener).run();
+    }
+
+    @Test
+    void itFindsTheBestWithinItsBudget() {
+        Tuning tuning = search(new SmallerIsFaster(), (_, _) -> {});
+        assertThat(threads(tuning.schedule())).isEqualTo(32);
+        assertThat(tuning.trials()).hasSize(16);
+    }
+
+    @Test
+    void aCandidateThatFailsIsReportedAndSkipped() {
+        Tuning tuning = search(
+                new SmallerIsFaster() {
+                    @Override
+                    public double micros(Schedule candidate) {
+                        if (threads(candidate) == 32) {
+                            throw new IllegalStateException("broken");
+                        }
+                        return super.micros(candidate);
+                    }
+                },
+                (_, _) -> {});
+        assertThat(threads(tuning.schedule())).isBetween(64L, 128L);
+        assertThat(tuning.micros())
+                .isEqualTo(tuning.trials().stream()
+                        .flatMapToDouble(trial -> trial.micros().stream())
+                        .min()
+                        .orElseThrow());
+        assertThat(tuning.trials()).anyMatch(trial -> trial.failure().orElse("").contains("broken"));
+    }
+
+    @Test
+    void aWinnerMustPassTheCheck() {
+        Tuning tuning = search(
+                new SmallerIsFaster() {
+                    @Override
+                    public void check(Schedule winner) {
+                        if (threads(winner) != 256) {
+                            throw new IllegalStateException("a race");
+                        }
+                    }
+                },
+                (_, _) -> {});
+        assertThat(tuning.micros()).isEqualTo(tuning.automaticMicros());
+        assertThat(threads(tuning.schedule())).isEqualTo(256);
+    }
+
+    @Test
+    void aGainThatDoesNotRepeatLosesToTheAutomaticSchedule() {
+        Tuning tuning = search(
+                new SmallerIsFaster() {
+                    @Override
+                    public List<Double> compare(List<Schedule> finalists) {
+                        return finalists.stream()
+                                .map(finalist -> 1 / micros(finalist))
+                                .toList();
+                    }
+                },
+                (_, _) -> {});
+        assertThat(threads(tuning.schedule())).isEqualTo(256);
+    }
+
+    @Test
+    void anInterruptGivesTheBestSoFar() {
+        Tuning tuning = search(new SmallerIsFaster(), (trial, _) -> {
+            if (trial.micros().orElseThrow() < 256) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(tuning.trials()).hasSizeLessThan(16);
+        assertThat(tuning.micros())
+                .isEqualTo(tuning.trials().getLast().micros().orElseThrow())
+                .isLessThan(256);
+    }
+
+    @Test
+    void theModelPredictsAValueThatItHasNotSeen() {
+        CostModel model = new CostModel(
+                List.of(new Choices.Knob("k", 8, List.of(1, 2, 4, 8, 16, 32))),
+                Map.of(Map.of(), 1.0, Map.of("k", 1), 1.0, Map.of("k", 4), 0.6, Map.of("k", 16), 2.7));
+        assertThat(model.predict(Map.of("k", 2))).isCloseTo(Math.log(0.6), within(0.1));
+    }
+}
