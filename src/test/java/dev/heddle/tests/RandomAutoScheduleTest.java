@@ -23,6 +23,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The automatic schedule, and whatever a tuner may make of it, on the random generator's fusions. */
 class RandomAutoScheduleTest {
@@ -66,6 +68,13 @@ class RandomAutoScheduleTest {
                 });
         System.out.println("automatic schedules: " + outcomes);
         assertThat(failed).as("the seeds that failed").isEmpty();
+    }
+
+    /** A drifting reference in f64; a matmul of a placed tensor; a kernel whose last tensor is not needed at these sizes. */
+    @ParameterizedTest
+    @ValueSource(longs = {17042, 20483, 21518})
+    void aRareCaseIsRight(long seed) {
+        assertThat(check(seed, new StringBuilder())).isEqualTo(Outcome.RAN);
     }
 
     private static Outcome check(long seed, StringBuilder text) {

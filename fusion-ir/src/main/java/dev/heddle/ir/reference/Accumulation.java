@@ -12,6 +12,9 @@ final class Accumulation {
     private long count;
     private long whole;
     private double total;
+    /** What a sum in {@code f64} has rounded away. Without it the reference would drift as much as what it judges. */
+    private double lost;
+
     private double roundedEachStep;
     private double magnitudes;
     private double inherited;
@@ -45,7 +48,11 @@ final class Accumulation {
                 case MAX, MIN, ANY, ALL -> Math.max(inherited, slack);
             };
         }
-        total = combine(total, value);
+        double next = combine(total, value);
+        if (type == DType.F64 && reduction == Reduction.SUM && Double.isFinite(next)) {
+            lost += Math.abs(total) >= Math.abs(value) ? total - next + value : value - next + total;
+        }
+        total = next;
         double step = combine(roundedEachStep, value);
         roundedEachStep = type == DType.F32 ? (float) step : step;
         magnitudes += Math.abs(value);
@@ -62,10 +69,11 @@ final class Accumulation {
             result.setSlack(position, inherited);
             return;
         }
-        result.setBits(position, Bits.fromDouble(total, result.dtype));
+        double exact = lost == 0 ? total : total + lost;
+        result.setBits(position, Bits.fromDouble(exact, result.dtype));
         // A plain loop is a valid schedule, and its errors can lean one way, so its drift is always allowed.
         double slack =
-                Double.isFinite(total) ? inherited + rounding() + 1.5 * Values.distance(roundedEachStep, total) : 0;
+                Double.isFinite(total) ? inherited + rounding() + 1.5 * Values.distance(roundedEachStep, exact) : 0;
         result.setSlack(position, slack == 0 ? 0 : slack + Values.ulp(total, result.dtype));
     }
 

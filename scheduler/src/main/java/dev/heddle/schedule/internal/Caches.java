@@ -13,7 +13,7 @@ final class Caches {
 
     static void after(Stages stages, StageState stage, String name) {
         List<StageState> consumers = stages.consumers(stage.name());
-        stages.insertAfter(stage.name(), copy(stages, stage, name));
+        stages.insertAfter(stage.name(), copy(stages, stage, List.of(), name));
         for (StageState reader : consumers) {
             stages.put(reader.computing(reader.computation()
                     .withReads(read -> read.producer().equals(stage.name()) ? read.from(name) : read)));
@@ -21,7 +21,12 @@ final class Caches {
     }
 
     static void afterFor(Stages stages, StageState stage, List<StageState> consumers, String name, Namespace names) {
-        serve(stages, stage, consumers.stream().map(Rerouting.Use::of).toList(), copy(stages, stage, name), names);
+        serve(
+                stages,
+                stage,
+                consumers.stream().map(Rerouting.Use::of).toList(),
+                copy(stages, stage, consumers, name),
+                names);
     }
 
     static void ofOperand(Stages stages, StageState stage, int operand, String name, Namespace names) {
@@ -38,7 +43,7 @@ final class Caches {
                 stages,
                 producer,
                 List.of(new Rerouting.Use(stage.name(), OptionalInt.of(operand))),
-                copy(stages, producer, name),
+                copy(stages, producer, List.of(stage), name),
                 names);
     }
 
@@ -59,8 +64,9 @@ final class Caches {
         new Rerouting(stages, stage.name(), uses).to(made, read -> read.from(made.name()), names);
     }
 
-    private static StageState copy(Stages stages, StageState stage, String name) {
-        if (stage.marks().placed()) {
+    private static StageState copy(Stages stages, StageState stage, List<StageState> readers, String name) {
+        if (stage.marks().placed()
+                && (readers.isEmpty() || readers.stream().anyMatch(reader -> sharesLoops(reader, stage)))) {
             throw Code.SCHEDULE.error(
                     "`%s` is already placed in its consumers' loops, and a copy would not be; before the computeAt, call %s.cacheAfter()",
                     stage, stage.name());
@@ -110,5 +116,11 @@ final class Caches {
                 stage.marks()
                         .unplaced()
                         .sharing(outside, outside > 0 && stage.marks().placed())));
+    }
+
+    private static boolean sharesLoops(StageState a, StageState b) {
+        return a.shared() > 0
+                && b.shared() > 0
+                && a.loops().getFirst().id() == b.loops().getFirst().id();
     }
 }

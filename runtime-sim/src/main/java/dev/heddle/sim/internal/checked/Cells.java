@@ -1,83 +1,100 @@
 package dev.heddle.sim.internal.checked;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Storage;
 import java.util.Arrays;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** A buffer's elements, each with a shadow that says whether it is defined and, if not, where that began. */
 final class Cells {
-    /** Where a buffer's elements lie in a history: each is {@code width} cells, and the first starts at {@code first}. */
-    record Tracked(History history, int first, int width) {}
-
-    private final Buffer buffer;
+    final char unwritten;
+    private final DType type;
     private final Object array;
+    /** Empty for a buffer that the host fills completely. */
+    private char[] origins = {};
 
-    /** Null for a buffer that the host fills completely. */
-    private @Nullable Buffer @Nullable [] origins;
-
-    /** Null for a buffer that cannot be raced on. */
-    final @Nullable Tracked tracked;
-
-    private Cells(Buffer buffer, Object array, int copies, @Nullable Tracked tracked) {
-        this.buffer = buffer;
+    Cells(Buffer buffer, Object array, Origins numbers) {
+        this.type = buffer.type();
         this.array = array;
-        this.tracked = tracked;
-        this.origins = isFilledByHost(buffer) ? null : new Buffer[Math.toIntExact(buffer.size() * copies)];
-        forget();
+        this.unwritten = numbers.of(buffer);
+        if (buffer.kind() != Buffer.Kind.INPUT && buffer.kind() != Buffer.Kind.ZEROED) {
+            defineOnly(LongStream.empty());
+        }
     }
 
-    static Cells global(Buffer buffer, Object array) {
-        return new Cells(
-                buffer, array, 1, isFilledByHost(buffer) ? null : new Tracked(new History(buffer.size()), 0, 1));
-    }
-
-    static Cells shared(Buffer buffer, Tracked tracked) {
-        return new Cells(buffer, Storage.allocate(buffer.type(), buffer.size()), 1, tracked);
-    }
-
-    static Cells registers(Buffer buffer, int threads) {
-        return new Cells(buffer, Storage.allocate(buffer.type(), buffer.size() * threads), threads, null);
-    }
-
-    /** Inputs are only read, and counters are only touched by atomics. */
-    private static boolean isFilledByHost(Buffer buffer) {
-        return buffer.kind() == Buffer.Kind.INPUT || buffer.kind() == Buffer.Kind.ZEROED;
-    }
-
-    /** Makes all of an input undefined but these elements, so that padding which reaches a result is a finding. */
+    /** For a tiled input, this makes padding that reaches a result a finding. */
     void defineOnly(LongStream places) {
-        @Nullable Buffer[] shadow = new Buffer[Math.toIntExact(buffer.size())];
-        Arrays.fill(shadow, buffer);
-        places.forEach(place -> shadow[(int) place] = null);
-        origins = shadow;
+        origins = new char[java.lang.reflect.Array.getLength(array)];
+        forget();
+        places.forEach(place -> origins[(int) place] = 0);
     }
 
     /** Makes every element undefined. */
     void forget() {
-        if (origins != null) {
-            Arrays.fill(origins, buffer);
+        Arrays.fill(origins, unwritten);
+    }
+
+    boolean isDefined(int place) {
+        return origins[place] == 0;
+    }
+
+    boolean isAllDefined() {
+        return allZero(origins, origins.length);
+    }
+
+    void read(Places places, int count, Lanes into) {
+        readBits(places, count, into.bits);
+        if (origins.length > 0 && places.start != Places.NOWHERE) {
+            System.arraycopy(origins, places.start, into.origins, 0, count);
+        } else if (origins.length > 0) {
+            for (int lane = 0; lane < count; lane++) {
+                into.origins[lane] = places.each[lane] < 0 ? 0 : origins[places.each[lane]];
+            }
+        }
+        into.allDefined = origins.length == 0 || allZero(into.origins, count);
+    }
+
+    private void readBits(Places places, int count, long[] bits) {
+        int start = places.start;
+        if (start != Places.NOWHERE && array instanceof float[] floats) {
+            for (int lane = 0; lane < count; lane++) {
+                bits[lane] = Bits.of(floats[start + lane]);
+            }
+        } else {
+            for (int lane = 0; lane < count; lane++) {
+                int place = places.of(lane);
+                bits[lane] = place < 0
+                        ? 0
+                        : array instanceof float[] floats ? Bits.of(floats[place]) : Storage.read(array, type, place);
+            }
         }
     }
 
-    int position(long index, int thread) {
-        return (int) (buffer.kind() == Buffer.Kind.REGISTERS ? thread * buffer.size() + index : index);
-    }
-
-    long bits(int position) {
-        return Storage.read(array, buffer.type(), position);
-    }
-
-    @Nullable
-    Buffer origin(int position) {
-        return origins == null ? null : origins[position];
-    }
-
-    void set(int position, long bits, @Nullable Buffer origin) {
-        Storage.write(array, buffer.type(), position, bits);
-        if (origins != null) {
-            origins[position] = origin;
+    void write(Places places, int count, long[] bits, Lanes shadow) {
+        int start = places.start;
+        if (start != Places.NOWHERE && shadow.allDefined && array instanceof float[] floats) {
+            for (int lane = 0; lane < count; lane++) {
+                floats[start + lane] = Bits.toFloat(bits[lane]);
+            }
+            Arrays.fill(origins, start, start + count, (char) 0);
+            return;
         }
+        for (int lane = 0; lane < count; lane++) {
+            int place = places.of(lane);
+            if (place >= 0 && array instanceof float[] floats) {
+                floats[place] = Bits.toFloat(bits[lane]);
+            } else if (place >= 0) {
+                Storage.write(array, type, place, bits[lane]);
+            }
+            if (place >= 0 && origins.length > 0) {
+                origins[place] = shadow.origin(lane);
+            }
+        }
+    }
+
+    private static boolean allZero(char[] values, int count) {
+        return count == 0 || (values[0] == 0 && Arrays.equals(values, 0, count - 1, values, 1, count));
     }
 }

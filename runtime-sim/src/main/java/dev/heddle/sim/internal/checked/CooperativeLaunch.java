@@ -1,30 +1,29 @@
 package dev.heddle.sim.internal.checked;
 
 import dev.heddle.codegen.Finding;
-import dev.heddle.codegen.internal.kernel.Kernel;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 
-/**
- * Keeps all the blocks of a launch alive, and takes each in turn as far as its next barrier across the grid. Each has a
- * virtual thread to hold its place, but only one runs at a time, so the run is repeatable.
- */
+/** Keeps all the blocks of a launch alive, and takes each in turn as far as its next barrier across the grid. Each has a virtual thread to hold its place, but only one runs at a time, so the run is repeatable. */
 final class CooperativeLaunch {
+    private static final int NOT_WAITING = 0;
+    private final CheckedLaunch launch;
     private final Semaphore paused = new Semaphore(0);
 
     private final class Resident {
+        private final long position;
         private final Semaphore resumed = new Semaphore(0);
-        private final Interpreter interpreter;
         private final FutureTask<?> work;
-        private boolean waiting;
+        /** The line of the barrier that it waits at. */
+        private int line;
 
-        Resident(Function<Runnable, Interpreter> interpreters, List<Long> coordinates) {
-            this.interpreter = interpreters.apply(this::awaitOthers);
-            this.work = new FutureTask<>(() -> interpreter.runBlock(coordinates), null);
+        Resident(long position) {
+            this.position = position;
+            Interpreter interpreter = new Interpreter(launch, this::awaitOthers);
+            this.work = new FutureTask<>(() -> interpreter.runBlock(position), null);
             Thread.startVirtualThread(() -> {
                 resumed.acquireUninterruptibly();
                 work.run();
@@ -32,58 +31,63 @@ final class CooperativeLaunch {
             });
         }
 
-        private void awaitOthers() {
-            waiting = true;
+        private void awaitOthers(int at) {
+            line = at;
             paused.release();
             resumed.acquireUninterruptibly();
+            launch.clock.beginTurn(position);
         }
 
         void advance() {
-            waiting = false;
+            line = NOT_WAITING;
             resumed.release();
             paused.acquireUninterruptibly();
         }
     }
 
-    private CooperativeLaunch() {}
+    private CooperativeLaunch(CheckedLaunch launch) {
+        this.launch = launch;
+    }
 
-    static void run(
-            Kernel kernel, Function<Runnable, Interpreter> interpreters, CheckedRun run, Stream<List<Long>> blocks) {
-        CooperativeLaunch launch = new CooperativeLaunch();
-        List<Resident> all = blocks.map(coordinates -> launch.new Resident(interpreters, coordinates))
+    static void run(CheckedLaunch launch) {
+        CooperativeLaunch turns = new CooperativeLaunch(launch);
+        List<Resident> all = LongStream.range(0, launch.blocks.count())
+                .mapToObj(position -> turns.new Resident(position))
                 .toList();
         List<Resident> live = all;
         while (!live.isEmpty()) {
             live.forEach(Resident::advance);
-            live = live.stream().filter(resident -> resident.waiting).toList();
+            live = live.stream()
+                    .filter(resident -> resident.line != NOT_WAITING)
+                    .toList();
             if (!live.isEmpty()) {
-                findDeadlock(live.getFirst().interpreter.block, all);
+                turns.findDeadlock(live.getFirst(), all);
             }
-            run.era++;
+            launch.clock.newEra();
         }
         for (Resident resident : all) {
             if (resident.work.state() == Future.State.FAILED && resident.work.exceptionNow() instanceof Error error) {
                 throw error;
             } else if (resident.work.state() == Future.State.FAILED) {
                 throw new IllegalStateException(
-                        "a block of " + kernel.name() + " failed", resident.work.exceptionNow());
+                        "a block of " + launch.kernel.name() + " failed", resident.work.exceptionNow());
             }
         }
     }
 
     /** A device would hang here. The simulator reports it and lets the waiting blocks go on. */
-    private static void findDeadlock(Block waiter, List<Resident> all) {
-        all.stream()
-                .filter(other -> !other.waiting || other.interpreter.block.line != waiter.line)
-                .findFirst()
-                .ifPresent(other -> waiter.report(
-                        Finding.Kind.DEADLOCK,
-                        "",
-                        0,
-                        () -> "this barrier across the grid waits for block "
-                                + other.interpreter.block.clock.coordinates
-                                + (other.waiting
-                                        ? ", which waits at line " + other.interpreter.block.line
-                                        : ", which has ended")));
+    private void findDeadlock(Resident waiter, List<Resident> all) {
+        all.stream().filter(other -> other.line != waiter.line).findFirst().ifPresent(other -> {
+            launch.clock.beginTurn(waiter.position);
+            launch.report(
+                    Finding.Kind.DEADLOCK,
+                    waiter.line,
+                    "",
+                    0,
+                    () -> "this barrier across the grid waits for block " + launch.blockCoordinates(other.position)
+                            + (other.line == NOT_WAITING
+                                    ? ", which has ended"
+                                    : ", which waits at line " + other.line));
+        });
     }
 }

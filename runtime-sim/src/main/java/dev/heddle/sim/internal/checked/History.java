@@ -1,86 +1,71 @@
 package dev.heddle.sim.internal.checked;
 
-import java.util.Arrays;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 /**
- * For each cell of some memory, its last write and enough of the reads since to find any race. Two reads are enough:
- * a write that is ordered after the latest, and after one by another block or else another thread, is after them all.
+ * For each cell of some memory, its last write and enough of the reads since to find any race, in 18 bytes. A read by
+ * an earlier block stays, as it races with any write to come. Otherwise the latest read and one other thread are enough.
  */
 final class History {
-    /** An access that the current one races with. */
-    record Conflict(Access access, int thread, String reason) {}
+    private final Clock clock;
+    private final boolean isShared;
+    private final long[] writes;
+    /** These appear on first use, as most buffers are only written. */
+    private long[] reads = {};
+    /** One more than a thread that has also read it since the last barrier, or 0. */
+    private char[] otherReaders = {};
 
-    /** One remembered access for each cell. The arrays appear on first use, as most buffers are only read or written. */
-    private final class Slot {
-        private @Nullable Access[] accesses = {};
-        private short[] threads = {};
+    History(Clock clock, long cells, boolean isShared) {
+        this.clock = clock;
+        this.isShared = isShared;
+        this.writes = new long[Math.toIntExact(cells)];
+    }
 
-        @Nullable
-        Access access(int cell) {
-            return accesses.length == 0 ? null : accesses[cell];
+    long lastWrite(int cell) {
+        return writes[cell];
+    }
+
+    /** Notes a read, and gives the stamp of a write that no barrier parts from it, or 0. */
+    long read(int cell, long stamp) {
+        if (reads.length == 0) {
+            reads = new long[writes.length];
+            otherReaders = new char[writes.length];
         }
-
-        void set(int cell, @Nullable Access access, int thread) {
-            if (accesses.length == 0 && access != null) {
-                accesses = new Access[cells];
-                threads = new short[cells];
+        long earlier = reads[cell];
+        if (earlier >= clock.barrier) {
+            if (Stamp.thread(earlier) != Stamp.thread(stamp)) {
+                otherReaders[cell] = (char) (Stamp.thread(earlier) + 1);
             }
-            if (accesses.length > 0) {
-                accesses[cell] = access;
-                threads[cell] = (short) thread;
-            }
+            reads[cell] = stamp;
+        } else if (!isByAnotherBlock(earlier)) {
+            otherReaders[cell] = 0;
+            reads[cell] = stamp;
         }
+        return isUnordered(writes[cell], stamp) ? writes[cell] : 0;
+    }
 
-        @Nullable
-        Conflict conflict(int cell, Access now, int thread) {
-            Access earlier = access(cell);
-            if (earlier == null || earlier.era() != now.era()) {
-                return null;
-            }
-            String reason = now.block().disorder(earlier, threads[cell], thread);
-            return reason == null ? null : new Conflict(earlier, threads[cell], reason);
+    /** Notes a write, and gives the stamp of an access that no barrier parts from it, or 0. */
+    long write(int cell, long stamp) {
+        long earlier = writes[cell];
+        writes[cell] = stamp;
+        return isUnordered(earlier, stamp) ? earlier : rivalRead(cell, stamp);
+    }
+
+    /** The other reader's site is not kept, so it gets site 0. */
+    long rivalRead(int cell, long stamp) {
+        if (reads.length == 0) {
+            return 0;
         }
+        long read = reads[cell];
+        return isUnordered(read, stamp)
+                ? read
+                : read >= clock.barrier && otherReaders[cell] != 0 ? clock.barrier + otherReaders[cell] - 1 : 0;
     }
 
-    private final int cells;
-    private final Slot write = new Slot();
-    private final Slot latestRead = new Slot();
-    private final Slot otherRead = new Slot();
-
-    History(long cells) {
-        this.cells = Math.toIntExact(cells);
+    private boolean isUnordered(long earlier, long stamp) {
+        return earlier >= clock.barrier ? Stamp.thread(earlier) != Stamp.thread(stamp) : isByAnotherBlock(earlier);
     }
 
-    void clear() {
-        Stream.of(write, latestRead, otherRead).forEach(slot -> Arrays.fill(slot.accesses, null));
-    }
-
-    @Nullable
-    Access lastWrite(int cell) {
-        return write.access(cell);
-    }
-
-    @Nullable
-    Conflict read(int cell, Access access, int thread) {
-        Access other = otherRead.access(cell);
-        boolean keepsOtherBlock =
-                other != null && other.era() == access.era() && !other.block().equals(access.block());
-        Conflict unordered = latestRead.conflict(cell, access, thread);
-        if (unordered != null && !keepsOtherBlock) {
-            otherRead.set(cell, unordered.access(), unordered.thread());
-        }
-        latestRead.set(cell, access, thread);
-        return write.conflict(cell, access, thread);
-    }
-
-    @Nullable
-    Conflict write(int cell, Access access, int thread) {
-        Conflict conflict = write.conflict(cell, access, thread);
-        conflict = conflict != null ? conflict : latestRead.conflict(cell, access, thread);
-        conflict = conflict != null ? conflict : otherRead.conflict(cell, access, thread);
-        write.set(cell, access, thread);
-        return conflict;
+    /** What earlier blocks left in the history of shared memory was about their own. */
+    private boolean isByAnotherBlock(long earlier) {
+        return !isShared && earlier >= clock.era && earlier < clock.turn;
     }
 }

@@ -3,10 +3,7 @@ package dev.heddle.sim.internal.checked;
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
-import dev.heddle.codegen.internal.kernel.Kernel;
-import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Statement;
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
@@ -14,156 +11,166 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * Runs one block at a time, and each statement in all of its active threads at once. It sees only the statements: what
- * lowering believed about them plays no part.
- */
+/** Runs one block at a time, and each statement in all of its active threads at once. It sees only the statements: what lowering believed about them plays no part. */
 final class Interpreter {
-    final Block block;
-    private final CheckedMemory memory;
-    private final Indices indices;
-    private final Expressions values;
+    private final CheckedLaunch launch;
+    private final BlockMemory memory;
+    private final IndexSteps indices;
+    private final List<Spread> blockIndices;
     private final int[] everyThread;
-    private final Runnable gridBarrier;
+    private final IntConsumer gridBarrier;
+    private final Map<Buffer, Clock.Counter> elections = new HashMap<>();
+    private final Step body;
 
-    /** For each flag, the counter whose ticket it came from. */
-    private final Map<Buffer, BlockClock.Counter> elections = new HashMap<>();
-
-    /** Makes an interpreter that calls {@code gridBarrier} to wait for the other blocks. */
-    Interpreter(Block block, SharedLayout layout, Runnable gridBarrier) {
-        Kernel kernel = block.kernel;
-        this.block = block;
-        this.memory = new CheckedMemory(block, layout);
-        this.indices = new Indices(kernel);
-        this.values = new Expressions(block, memory, indices);
-        this.everyThread = IntStream.range(0, kernel.geometry().threads()).toArray();
+    /** Makes an interpreter that calls {@code gridBarrier} with its line to wait for the other blocks. */
+    Interpreter(CheckedLaunch launch, IntConsumer gridBarrier) {
+        this.launch = launch;
+        this.memory = new BlockMemory(launch);
+        this.indices = new IndexSteps(launch);
+        this.blockIndices = ParallelType.BLOCKS.stream()
+                .map(dimension -> indices.uniform(
+                        launch.kernel.geometry().variable(dimension).name()))
+                .toList();
+        this.everyThread = IntStream.range(0, launch.threads).toArray();
         this.gridBarrier = gridBarrier;
+        this.body = prepare(launch.kernel.body());
     }
 
-    void runBlock(List<Long> coordinates) {
+    void runBlock(long position) {
+        List<Long> coordinates = launch.blockCoordinates(position);
         for (int axis = 0; axis < coordinates.size(); axis++) {
-            indices.set(
-                    block.kernel
-                            .geometry()
-                            .variable(ParallelType.BLOCKS.get(axis))
-                            .name(),
-                    coordinates.get(axis));
+            blockIndices.get(axis).base = coordinates.get(axis);
         }
-        block.clock = new BlockClock(coordinates);
+        launch.clock.beginTurn(position);
         elections.clear();
         memory.startBlock();
-        run(block.kernel.body(), everyThread);
+        body.run(everyThread);
     }
 
-    private void run(List<Statement> statements, int[] active) {
-        if (active.length > 0) {
-            statements.forEach(statement -> run(statement, active));
-        }
-    }
-
-    private void run(Statement statement, int[] active) {
-        block.line = block.run.source.line(statement);
-        switch (statement) {
-            case Statement.Declare(Buffer buffer) -> memory.declare(buffer);
-            case Statement.Let(String name, Value value) -> values.define(name, value, active);
-            case Statement.LetIndex(String name, Index value) ->
-                indices.set(name, indices.evaluate(value, active), active);
-            case Statement.Store store -> store(store, active);
-            case Statement.Copy copy -> copy(copy, active);
-            case Statement.For loop -> {
-                long trips = loop.variable().extent().evaluate(block.kernel::size);
-                for (long trip = 0; trip < trips; trip++) {
-                    indices.set(loop.variable().name(), loop.descending() ? trips - 1 - trip : trip);
-                    run(loop.body(), active);
+    private Step prepare(List<Statement> statements) {
+        List<Step> steps = new ArrayList<>();
+        ValueSteps values = new ValueSteps(launch, memory, indices, elections, steps);
+        for (Statement statement : statements) {
+            int line = launch.run.source.line(statement);
+            switch (statement) {
+                case Statement.Declare(Buffer buffer) -> {
+                    Cells registers = memory.cells(buffer);
+                    steps.add(_ -> registers.forget());
                 }
+                case Statement.Let let -> values.add(let, line);
+                case Statement.Store store -> values.add(store, line);
+                case Statement.Copy copy -> values.add(copy, line);
+                case Statement.LetIndex(String name, Index value) -> indices.define(name, indices.of(value, steps));
+                case Statement.For loop -> steps.add(loop(loop));
+                case Statement.Powers loop -> steps.add(loop(loop));
+                case Statement.If branch -> steps.add(branch(branch, line));
+                case Statement.Barrier _ -> steps.add(active -> barrier(active, line));
+                case Statement.GridBarrier _ ->
+                    steps.add(active -> {
+                        barrier(active, line);
+                        gridBarrier.accept(line);
+                    });
+                case Statement.Fence _ -> steps.add(launch.clock::fence);
+                case Statement.Collective _, Statement.Elect _ ->
+                    throw new IllegalArgumentException("not expanded: " + statement);
             }
-            case Statement.Powers loop -> {
-                for (long step = 1; step <= loop.largest(); step *= 2) {
-                    indices.set(loop.variable().name(), loop.descending() ? loop.largest() / step : step);
-                    run(loop.body(), active);
-                }
+            if (!(statement instanceof Statement.Let || statement instanceof Statement.Store)) {
+                values = new ValueSteps(launch, memory, indices, elections, steps);
             }
-            case Statement.If branch -> branch(branch, active);
-            case Statement.Barrier _ -> barrier(active);
-            case Statement.GridBarrier _ -> {
-                barrier(active);
-                gridBarrier.run();
-            }
-            case Statement.Fence _ -> block.clock.fence(active);
-            case Statement.Collective _, Statement.Elect _ ->
-                throw new IllegalArgumentException("not expanded: " + statement);
         }
+        return Step.inOrder(steps);
     }
 
-    private void store(Statement.Store store, int[] active) {
-        long[] at = indices.evaluate(store.index(), active);
-        block.meter.access(block.line, store.buffer(), at, 1, active);
-        memory.store(store.buffer(), at, values.evaluate(store.value(), active), active);
-        if (store.value() instanceof Value.ArrivesLast arrival) {
-            elections.put(
-                    store.buffer(),
-                    new BlockClock.Counter(arrival.counters(), indices.evaluate(arrival.index(), active)[0]));
-        }
+    private Step loop(Statement.For loop) {
+        long trips = loop.variable().extent().evaluate(launch.kernel::size);
+        Spread variable = indices.uniform(loop.variable().name());
+        Step trip = prepare(loop.body());
+        return active -> {
+            for (long done = 0; done < trips; done++) {
+                variable.base = loop.descending() ? trips - 1 - done : done;
+                trip.run(active);
+            }
+        };
     }
 
-    private void copy(Statement.Copy copy, int[] active) {
-        long[] from = indices.evaluate(copy.fromIndex(), active);
-        long[] to = indices.evaluate(copy.toIndex(), active);
-        memory.requireAligned(copy.from(), from, copy.width(), active);
-        memory.requireAligned(copy.to(), to, copy.width(), active);
-        block.meter.access(block.line, copy.from(), from, copy.width(), active);
-        block.meter.access(block.line, copy.to(), to, copy.width(), active);
-        for (int element = 0; element < copy.width(); element++) {
-            memory.store(copy.to(), to, memory.load(copy.from(), from, active), active);
-            Arrays.setAll(from, lane -> from[lane] + 1);
-            Arrays.setAll(to, lane -> to[lane] + 1);
-        }
+    private Step loop(Statement.Powers loop) {
+        long largest = loop.largest();
+        Spread variable = indices.uniform(loop.variable().name());
+        Step trip = prepare(loop.body());
+        return active -> {
+            for (long step = 1; step <= largest; step *= 2) {
+                variable.base = loop.descending() ? largest / step : step;
+                trip.run(active);
+            }
+        };
     }
 
-    private void barrier(int[] active) {
+    private void barrier(int[] active, int line) {
         if (active.length < everyThread.length) {
             int absent = IntStream.of(everyThread)
                     .filter(thread -> Arrays.binarySearch(active, thread) < 0)
                     .findFirst()
                     .orElseThrow();
-            block.report(
+            launch.report(
                     Finding.Kind.DIVERGENT_BARRIER,
+                    line,
                     "",
                     active[0],
                     () -> "only " + active.length + " of " + everyThread.length + " threads reach this barrier; thread "
-                            + block.coordinates(absent) + " does not");
+                            + launch.threadCoordinates(absent) + " does not");
         }
-        block.meter.barrier(block.line);
-        block.clock.barrier();
+        launch.meter.barrier(line);
+        launch.clock.barrier();
     }
 
-    private void branch(Statement.If branch, int[] active) {
-        int[] passing = active;
-        List<BlockClock.Counter> won = new ArrayList<>();
-        for (Guard guard : branch.guards()) {
-            passing = passing(guard.condition(), passing);
-            if (guard.condition() instanceof Guard.Elected(Buffer flag) && elections.containsKey(flag)) {
-                won.add(elections.get(flag));
+    private Step branch(Statement.If branch, int line) {
+        List<UnaryOperator<int[]>> guards = branch.guards().stream()
+                .map(guard -> switch (guard.condition()) {
+                    case Guard.Less less -> indices.passing(less);
+                    case Guard.Elected(Buffer flag) -> elected(flag, line);
+                })
+                .toList();
+        List<Buffer> flags = branch.guards().stream()
+                .flatMap(guard ->
+                        guard.condition() instanceof Guard.Elected(Buffer flag) ? Stream.of(flag) : Stream.empty())
+                .toList();
+        Step inside = prepare(branch.body());
+        return active -> {
+            int[] passing = active;
+            for (int i = 0; i < guards.size() && passing.length > 0; i++) {
+                passing = guards.get(i).apply(passing);
             }
-        }
-        int[] inside = passing;
-        block.meter.branch(block.line, active, inside);
-        block.clock.asWinner(won, () -> run(branch.body(), inside));
+            launch.meter.branch(line, active, passing);
+            if (passing.length > 0 && flags.isEmpty()) {
+                inside.run(passing);
+            } else if (passing.length > 0) {
+                launch.clock.asWinner(
+                        flags.stream()
+                                .map(elections::get)
+                                .filter(Objects::nonNull)
+                                .toList(),
+                        inside,
+                        passing);
+            }
+        };
     }
 
-    private int[] passing(Guard.Condition condition, int[] active) {
-        return switch (condition) {
-            case Guard.Less less -> indices.passing(less, active);
-            case Guard.Elected(Buffer flag) -> {
-                Lanes set = memory.load(flag, new long[active.length], active);
-                Buffer origin = active.length == 0 ? null : set.origins()[0];
-                if (origin != null) {
-                    block.reportUndefined(flag, "a branch", origin, active[0]);
-                }
-                yield active.length > 0 && set.bits()[0] != 0 ? active : new int[0];
+    private UnaryOperator<int[]> elected(Buffer flag, int line) {
+        Site site = new Site(launch, memory, flag, line, false);
+        Spread first = new Spread(launch.table(Index.ZERO));
+        Lanes set = launch.lanes(0);
+        return active -> {
+            site.load(first, 0, active, set);
+            if (set.origin(0) != 0) {
+                launch.reportUndefined(line, flag.name(), "a branch", set.origin(0), active[0]);
             }
+            return set.bits[0] != 0 ? active : new int[0];
         };
     }
 }

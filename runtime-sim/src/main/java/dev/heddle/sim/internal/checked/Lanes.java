@@ -1,35 +1,28 @@
 package dev.heddle.sim.internal.checked;
 
-import dev.heddle.codegen.internal.kernel.Buffer;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+/** One value in each active thread, in the order of the threads. */
+final class Lanes {
+    final long[] bits;
+    /** For an undefined value, its number among the {@link Origins}; otherwise 0. They mean nothing if all are defined. */
+    final char[] origins;
 
-/**
- * One value in each active thread.
- *
- * @param origins for an undefined value, the buffer whose unwritten element it came from; otherwise null
- */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and far too hot for lists.
-record Lanes(long[] bits, @Nullable Buffer[] origins) {
-    static Lanes defined(long[] bits) {
-        return new Lanes(bits, new Buffer[bits.length]);
+    boolean allDefined = true;
+
+    Lanes(int threads) {
+        this.bits = new long[threads];
+        this.origins = new char[threads];
     }
 
-    /** These values, which are those of some of the active threads, with 0 in the others. */
-    Lanes spread(int[] some, int[] active) {
-        Lanes all = defined(new long[active.length]);
-        for (int lane = 0, next = 0; next < some.length; lane++) {
-            if (active[lane] == some[next]) {
-                all.bits[lane] = bits[next];
-                all.origins[lane] = origins[next++];
-            }
+    char origin(int lane) {
+        return allDefined ? 0 : origins[lane];
+    }
+
+    /** Moves the values of some of the active threads to their places among all, with 0 in the others. */
+    void spread(int[] some, int[] active) {
+        for (int lane = active.length - 1, next = some.length - 1; lane >= 0; lane--) {
+            boolean has = next >= 0 && some[next] == active[lane];
+            bits[lane] = has ? bits[next] : 0;
+            origins[lane] = has ? origins[next--] : 0;
         }
-        return all;
-    }
-
-    static Lanes uniform(long value, int count) {
-        long[] bits = new long[count];
-        Arrays.fill(bits, value);
-        return defined(bits);
     }
 }

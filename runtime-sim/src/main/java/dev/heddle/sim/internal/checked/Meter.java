@@ -5,7 +5,6 @@ import dev.heddle.codegen.KernelCounters;
 import dev.heddle.codegen.Launch;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.SharedLayout;
-import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.schedule.Target;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,16 +45,15 @@ final class Meter {
     }
 
     /** Each active thread moves {@code elements} neighbours, from its index on. Global buffers start on a sector. */
-    void access(int line, Buffer buffer, long[] indices, int elements, int[] active) {
-        if (!on || buffer.kind() == Buffer.Kind.REGISTERS) {
-            return;
-        }
+    void access(int line, Buffer buffer, Spread index, int elements, int[] active) {
         boolean global = buffer.kind().isGlobal();
         int width = elements * buffer.type().bytes();
         int together = global ? Target.WARP : WarpRules.lanesTogether(width);
         long start = layout.offsets().getOrDefault(buffer, 0L);
         long[] addresses = new long[active.length];
-        Arrays.setAll(addresses, lane -> start + indices[lane] * buffer.type().bytes());
+        Arrays.setAll(
+                addresses,
+                lane -> start + index.at(active[lane]) * buffer.type().bytes());
         long cost = 0;
         for (int from = 0; from < active.length; ) {
             int to = endOfGroup(active, from, together);
@@ -95,12 +93,13 @@ final class Meter {
         }
     }
 
-    /** Counts the value itself, and not its operands. */
-    void operation(int line, Value value, int threads) {
-        if (on && !value.operands().isEmpty()) {
-            total.operations += threads;
-            at(line).operations += threads;
-        }
+    void operation(int line, int threads) {
+        total.operations += threads;
+        at(line).operations += threads;
+    }
+
+    boolean isOn() {
+        return on;
     }
 
     KernelCounters reading(Launch launch, double occupancy) {

@@ -10,8 +10,77 @@ import dev.heddle.sim.internal.ScalarMath;
 final class Operations {
     private Operations() {}
 
+    /** An operation on the first {@code count} elements of some arrays. */
+    @FunctionalInterface
+    interface Loop {
+        void run(long[] a, long[] b, long[] c, long[] result, int count);
+    }
+
+    /** The commonest operations on {@code f32} have loops of their own, which the JIT can vectorise. */
+    static Loop loop(Pointwise operator, DType type) {
+        Loop general = (a, b, c, result, count) -> {
+            for (int i = 0; i < count; i++) {
+                result[i] = apply(operator, type, a[i], b[i], c[i]);
+            }
+        };
+        return type != DType.F32
+                ? general
+                : switch (operator) {
+                    case ADD ->
+                        (a, b, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(Bits.toFloat(a[i]) + Bits.toFloat(b[i]));
+                            }
+                        };
+                    case SUB ->
+                        (a, b, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(Bits.toFloat(a[i]) - Bits.toFloat(b[i]));
+                            }
+                        };
+                    case MUL ->
+                        (a, b, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(Bits.toFloat(a[i]) * Bits.toFloat(b[i]));
+                            }
+                        };
+                    case DIV ->
+                        (a, b, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(Bits.toFloat(a[i]) / Bits.toFloat(b[i]));
+                            }
+                        };
+                    case FMA ->
+                        (a, b, c, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] =
+                                        Bits.of(Math.fma(Bits.toFloat(a[i]), Bits.toFloat(b[i]), Bits.toFloat(c[i])));
+                            }
+                        };
+                    case MAXIMUM ->
+                        (a, b, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(Math.max(Bits.toFloat(a[i]), Bits.toFloat(b[i])));
+                            }
+                        };
+                    case EXP ->
+                        (a, _, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(ScalarMath.exp(Bits.toFloat(a[i])));
+                            }
+                        };
+                    case TANH ->
+                        (a, _, _, result, count) -> {
+                            for (int i = 0; i < count; i++) {
+                                result[i] = Bits.of(ScalarMath.tanh(Bits.toFloat(a[i])));
+                            }
+                        };
+                    default -> general;
+                };
+    }
+
     /** The result. Operands beyond those that the operation takes are ignored. */
-    static long apply(Pointwise operator, DType type, long a, long b, long c) {
+    private static long apply(Pointwise operator, DType type, long a, long b, long c) {
         if (operator == Pointwise.WHERE) {
             return a != 0 ? b : c;
         }

@@ -1,11 +1,8 @@
 package dev.heddle.schedule.internal.auto;
 
 import dev.heddle.schedule.Stage;
-import dev.heddle.schedule.internal.Source;
 import dev.heddle.schedule.internal.StageState;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -70,16 +67,9 @@ record KernelDraft(Workload workload, Segment segment, Choices choices) {
                 : choices.pick(new Choices.Knob(first().name() + "." + knob, preferred, options));
     }
 
-    /** Ends the kernel with the members that no other reads, and with any that no step has named. */
+    /** Names every member, since at some sizes one that reads another is empty, and then takes nothing with it. */
     void end() {
-        Set<String> read = members().stream()
-                .flatMap(member -> Cone.of(workload, state(member)).leaves().stream())
-                .map(Source.Read::producer)
-                .collect(Collectors.toSet());
-        List<Stage> last = members().stream()
-                .filter(member -> !read.contains(member.name()) || state(member).isFolded())
-                .map(this::stage)
-                .toList();
-        workload.schedule.endKernel(last.getFirst(), last.stream().skip(1).toArray(Stage[]::new));
+        workload.schedule.endKernel(
+                stage(first()), members().stream().skip(1).map(this::stage).toArray(Stage[]::new));
     }
 }

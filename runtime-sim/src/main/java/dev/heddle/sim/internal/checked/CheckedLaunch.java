@@ -1,0 +1,150 @@
+package dev.heddle.sim.internal.checked;
+
+import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.schedule.ParallelType;
+import dev.heddle.sim.internal.BlockSequence;
+import dev.heddle.sim.internal.Settings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** What the blocks of one launch have in common, and the way to report a fault in the one that is running. Only one runs at a time, so they share their working space too. */
+final class CheckedLaunch {
+    final Kernel kernel;
+    final CheckedRun run;
+    final SharedLayout layout;
+    final Meter meter;
+    final BlockSequence blocks;
+    final int threads;
+    final Clock clock = new Clock();
+    final Places places;
+    /** Of the global buffers that it writes. There can be no race on any other. */
+    final Map<Buffer, History> histories = new HashMap<>();
+
+    private final List<Lanes> lanes = new ArrayList<>();
+    private final Map<Long, Lanes> constants = new HashMap<>();
+    private final Map<Index, Spread.Table> tables = new HashMap<>();
+    private final List<Site> sites = new ArrayList<>();
+    private final Map<List<Object>, Integer> siteNumbers = new HashMap<>();
+
+    CheckedLaunch(Kernel kernel, CheckedRun run, Settings settings) {
+        this.kernel = kernel;
+        this.run = run;
+        this.layout = SharedLayout.of(kernel);
+        this.meter = new Meter(layout, settings.counts());
+        this.blocks = new BlockSequence(kernel.geometry(), settings);
+        this.threads = kernel.geometry().threads();
+        this.places = new Places(threads);
+        Statements.all(kernel.body())
+                .flatMap(Statements::writes)
+                .filter(buffer -> buffer.kind().isGlobal())
+                .distinct()
+                .forEach(buffer -> histories.put(buffer, new History(clock, buffer.size(), false)));
+    }
+
+    void run() {
+        if (kernel.isCooperative()) {
+            CooperativeLaunch.run(this);
+        } else {
+            LongStream.range(0, blocks.count()).forEach(new Interpreter(this, _ -> {})::runBlock);
+        }
+    }
+
+    Lanes lanes(int slot) {
+        while (lanes.size() <= slot) {
+            lanes.add(new Lanes(threads));
+        }
+        return lanes.get(slot);
+    }
+
+    Lanes constant(long bits) {
+        return constants.computeIfAbsent(bits, _ -> {
+            Lanes all = new Lanes(threads);
+            Arrays.fill(all.bits, bits);
+            return all;
+        });
+    }
+
+    /** Each thread's value of an index that depends only on the thread and the sizes. */
+    Spread.Table table(Index index) {
+        return tables.computeIfAbsent(index, _ -> {
+            List<String> names = ParallelType.THREADS.stream()
+                    .map(dimension -> kernel.geometry().variable(dimension).name())
+                    .toList();
+            long width = kernel.geometry().size(ParallelType.TIDx);
+            long height = kernel.geometry().size(ParallelType.TIDy);
+            long[] values = new long[threads];
+            Arrays.setAll(
+                    values,
+                    thread -> index.evaluate(name -> switch (names.indexOf(name)) {
+                        case 0 -> thread % width;
+                        case 1 -> thread / width % height;
+                        case 2 -> thread / width / height;
+                        default -> kernel.size(name);
+                    }));
+            return new Spread.Table(values);
+        });
+    }
+
+    /** Counted from 1. */
+    int number(Site site) {
+        return siteNumbers.computeIfAbsent(List.of(site.line, site.buffer, site.writes), _ -> {
+            sites.add(site);
+            if (sites.size() == Stamp.SITES) {
+                throw Diagnostic.Code.LIMIT.error(
+                        "`%s` has too many loads and stores to check; cut it with endKernel", kernel.name());
+            }
+            return sites.size();
+        });
+    }
+
+    Site site(int number) {
+        return sites.get(number - 1);
+    }
+
+    List<Long> blockCoordinates(long position) {
+        long block = blocks.blockAt(position);
+        return List.of((long) blocks.x(block), (long) blocks.y(block), (long) blocks.z(block));
+    }
+
+    List<Long> threadCoordinates(int thread) {
+        long width = kernel.geometry().size(ParallelType.TIDx);
+        long height = kernel.geometry().size(ParallelType.TIDy);
+        return List.of(thread % width, thread / width % height, thread / width / height);
+    }
+
+    void report(Finding.Kind kind, int line, String buffer, int thread, Supplier<String> message) {
+        run.findings.add(
+                kind,
+                line,
+                buffer,
+                () -> new Finding(
+                        kind,
+                        kernel.name(),
+                        line,
+                        buffer,
+                        blockCoordinates(clock.position()),
+                        threadCoordinates(thread),
+                        message.get()));
+    }
+
+    void reportUndefined(int line, String buffer, String reached, char origin, int thread) {
+        report(
+                Finding.Kind.UNDEFINED_VALUE,
+                line,
+                buffer,
+                thread,
+                () -> "an undefined value reaches " + reached + "; it comes from "
+                        + run.origins.get(origin).description());
+    }
+}

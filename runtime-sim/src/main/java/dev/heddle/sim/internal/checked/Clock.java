@@ -1,0 +1,139 @@
+package dev.heddle.sim.internal.checked;
+
+import dev.heddle.codegen.internal.kernel.Buffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What orders the accesses of one launch: barriers, fences and tickets. The rules are those of the device, and never
+ * what happened to come first in this run. Blocks take turns, so a time also tells the block.
+ */
+final class Clock {
+    record Counter(Buffer buffer, long index) {}
+
+    /** Blocks that start one after another, and whose turns are equally long. */
+    private record Turns(long firstPosition, long length) {}
+
+    long now = Stamp.TICK;
+    /** The start of the launch, or the last barrier across the grid. All before it is ordered. */
+    long era = now;
+    /** When the running block's turn began. */
+    long turn;
+    /** Its last barrier, or else the start of its turn. */
+    long barrier;
+
+    private long position;
+    private final TreeMap<Long, Turns> turns = new TreeMap<>();
+    /** For each thread, the time of its last fence; and of its last one before a barrier. Empty until one fences. */
+    private long[] fenced = {};
+
+    private long[] fencedAndAwaited = {};
+    private final Map<Counter, Long> taken = new HashMap<>();
+    /** For each counter and block, the time up to which its ticket vouches for each thread's writes. */
+    private final Map<Counter, Map<Long, long[]>> released = new HashMap<>();
+    /** The elections that the running block has won and is now acting on. */
+    private final Deque<Counter> acquired = new ArrayDeque<>();
+
+    void newEra() {
+        era = tick();
+        released.clear();
+    }
+
+    /** Starts or resumes the block that has this position in the order of blocks. */
+    void beginTurn(long next) {
+        long ended = turn;
+        turn = tick();
+        barrier = turn;
+        if (ended > 0 && !continuesLastRun(ended)) {
+            turns.put(ended, new Turns(position, turn - ended));
+        }
+        position = next;
+        fenced = new long[0];
+        fencedAndAwaited = fenced;
+    }
+
+    private boolean continuesLastRun(long start) {
+        return !turns.isEmpty()
+                && turns.lastEntry().getValue().length() == turn - start
+                && positionAt(start) == position;
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** The position of the block that was running at some time. */
+    long positionAt(long time) {
+        if (time >= turn) {
+            return position;
+        }
+        Map.Entry<Long, Turns> run = Objects.requireNonNull(turns.floorEntry(time));
+        return run.getValue().firstPosition()
+                + (time - run.getKey()) / run.getValue().length();
+    }
+
+    private long tick() {
+        now += Stamp.TICK;
+        return now;
+    }
+
+    void barrier() {
+        barrier = tick();
+        fencedAndAwaited = fenced;
+    }
+
+    void fence(int[] active) {
+        fenced = Arrays.copyOf(fenced, Math.max(fenced.length, active[active.length - 1] + 1));
+        long time = tick();
+        for (int thread : active) {
+            fenced[thread] = time;
+        }
+    }
+
+    /** Gives the number of tickets that the counter has now given out. */
+    long takeTicket(Counter counter, int thread) {
+        long[] covered = Arrays.copyOf(fencedAndAwaited, fenced.length);
+        if (thread < covered.length) {
+            covered[thread] = fenced[thread];
+        }
+        released.computeIfAbsent(counter, _ -> new HashMap<>()).put(position, covered);
+        return taken.merge(counter, 1L, Long::sum);
+    }
+
+    /** Runs code that is guarded by a won election. Only there are the other blocks' results in reach: elsewhere, having been last is luck. */
+    void asWinner(List<Counter> elections, Step code, int[] active) {
+        elections.forEach(acquired::push);
+        code.run(active);
+        elections.forEach(_ -> acquired.pop());
+    }
+
+    /** Why an access that no barrier orders is not ordered by an election either, if it is not. */
+    @Nullable
+    String disorder(long earlier, Site site) {
+        if (earlier >= turn) {
+            return "with no barrier between them";
+        }
+        String reason = "with nothing to order the two blocks";
+        int thread = Stamp.thread(earlier);
+        for (Counter counter : acquired) {
+            long[] covered = released.getOrDefault(counter, Map.of()).get(positionAt(earlier));
+            if (covered != null && site.writes) {
+                if (thread >= covered.length || covered[thread] <= earlier) {
+                    reason = "and did not fence, or was not waited for, before its block's ticket";
+                } else if (site.buffer.kind() != Buffer.Kind.EXCHANGE) {
+                    reason = "through a pointer that is not volatile";
+                } else {
+                    return null;
+                }
+            }
+        }
+        return reason;
+    }
+}

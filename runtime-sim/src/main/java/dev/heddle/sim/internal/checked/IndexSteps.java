@@ -1,0 +1,159 @@
+package dev.heddle.sim.internal.checked;
+
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.ir.internal.index.Atom;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.ir.internal.index.Term;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/**
+ * Turns an {@link Index} into steps. Nearly every index is what all threads share plus what depends on the thread
+ * alone, so the second part is a table that is made once, and a step costs the same for any number of threads.
+ */
+final class IndexSteps {
+    /** A coefficient times some factors. */
+    private record Product(long coefficient, List<Spread> factors) {
+        long inBases() {
+            long product = coefficient;
+            for (int i = 0; i < factors.size(); i++) {
+                product *= factors.get(i).base;
+            }
+            return product;
+        }
+
+        long at(int thread) {
+            long product = coefficient;
+            for (int i = 0; i < factors.size(); i++) {
+                product *= factors.get(i).at(thread);
+            }
+            return product;
+        }
+
+        boolean isUniform() {
+            return factors.stream().allMatch(factor -> factor.table.isZero);
+        }
+    }
+
+    private final CheckedLaunch launch;
+    private final Map<String, Spread> named = new HashMap<>();
+
+    IndexSteps(CheckedLaunch launch) {
+        this.launch = launch;
+    }
+
+    /** Declares an index that is the same in all threads. */
+    Spread uniform(String name) {
+        return define(name, new Spread(launch.table(Index.ZERO)));
+    }
+
+    Spread define(String name, Spread value) {
+        named.put(name, value);
+        return value;
+    }
+
+    /** Adds the steps that work an index out, and gives the place where they leave it. */
+    Spread of(Index index, List<Step> steps) {
+        List<Term> fixed = new ArrayList<>();
+        List<Product> uniform = new ArrayList<>();
+        List<Product> varying = new ArrayList<>();
+        long constant = 0;
+        for (Term term : index.terms()) {
+            Index alone = Index.sum(List.of(term));
+            if (alone.atoms().anyMatch(this::changes)) {
+                Product product = new Product(
+                        term.coefficient(),
+                        term.factors().stream().map(atom -> of(atom, steps)).toList());
+                (product.isUniform() ? uniform : varying).add(product);
+            } else if (alone.usesVariables()) {
+                fixed.add(term);
+            } else {
+                constant += alone.evaluate(launch.kernel::size);
+            }
+        }
+        Spread.Table table = launch.table(Index.sum(fixed));
+        if (table.isZero
+                && varying.size() == 1
+                && varying.getFirst().coefficient() == 1
+                && varying.getFirst().factors().size() == 1) {
+            // It borrows the table of its one varying term, whose base is then a term like the others.
+            table = varying.getFirst().factors().getFirst().table;
+            uniform.add(varying.removeFirst());
+        }
+        Spread result = varying.isEmpty() ? new Spread(table) : sum(table, varying, steps);
+        addBase(result, constant, uniform.toArray(Product[]::new), steps);
+        return result;
+    }
+
+    private Spread sum(Spread.Table fixed, List<Product> varying, List<Step> steps) {
+        Spread result = new Spread(new Spread.Table(launch.threads));
+        Product[] products = varying.toArray(Product[]::new);
+        steps.add(active -> result.fill(active, thread -> {
+            long total = fixed.values[thread];
+            for (Product product : products) {
+                total += product.at(thread);
+            }
+            return total;
+        }));
+        return result;
+    }
+
+    private static void addBase(Spread result, long constant, Product[] products, List<Step> steps) {
+        result.base = constant;
+        if (products.length > 0) {
+            steps.add(_ -> {
+                long total = constant;
+                for (Product product : products) {
+                    total += product.inBases();
+                }
+                result.base = total;
+            });
+        }
+    }
+
+    private Spread of(Atom atom, List<Step> steps) {
+        if (Index.of(atom).atoms().noneMatch(this::changes)) {
+            return of(Index.of(atom), steps);
+        }
+        if (!(atom instanceof Atom.Binary binary)) {
+            return Objects.requireNonNull(named.get(name(atom)));
+        }
+        Spread left = of(binary.left(), steps);
+        Spread right = of(binary.right(), steps);
+        boolean same = left.table.isZero && right.table.isZero;
+        Spread result = new Spread(same ? left.table : new Spread.Table(launch.threads));
+        steps.add(
+                same
+                        ? _ -> result.base = binary.evaluate(left.base, right.base)
+                        : active -> result.fill(active, thread -> binary.evaluate(left.at(thread), right.at(thread))));
+        return result;
+    }
+
+    /** Picks the active threads that pass a guard. */
+    UnaryOperator<int[]> passing(Guard.Less guard) {
+        List<Step> steps = new ArrayList<>();
+        Spread value = of(guard.value(), steps);
+        Spread limit = of(guard.limit(), steps);
+        Step both = Step.inOrder(steps);
+        return active -> {
+            both.run(active);
+            return value.below(limit, active);
+        };
+    }
+
+    private boolean changes(Atom atom) {
+        return named.containsKey(name(atom));
+    }
+
+    private static String name(Atom atom) {
+        return switch (atom) {
+            case Atom.Size size -> size.name();
+            case Atom.Variable variable -> variable.name();
+            case Atom.Binary _ -> "";
+        };
+    }
+}

@@ -1,0 +1,264 @@
+package dev.heddle.sim.internal.checked;
+
+import dev.heddle.codegen.Finding;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
+import dev.heddle.ir.internal.Algebra;
+import dev.heddle.ir.internal.index.Index;
+import dev.heddle.sim.internal.ScalarMath;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Turns the values of one straight run of statements into steps. Lanes are handed out like a stack, and no value outlives the run. */
+final class ValueSteps implements Algebra<Lanes> {
+    private final CheckedLaunch launch;
+    private final BlockMemory memory;
+    private final IndexSteps indices;
+    private final List<Step> steps;
+    private final Map<String, Lanes> named = new HashMap<>();
+    /** For each flag, the counter whose ticket it came from. */
+    private final Map<Buffer, Clock.Counter> elections;
+
+    private int inUse;
+    private int line;
+
+    ValueSteps(
+            CheckedLaunch launch,
+            BlockMemory memory,
+            IndexSteps indices,
+            Map<Buffer, Clock.Counter> elections,
+            List<Step> steps) {
+        this.launch = launch;
+        this.memory = memory;
+        this.indices = indices;
+        this.elections = elections;
+        this.steps = steps;
+    }
+
+    void add(Statement.Let let, int at) {
+        line = at;
+        Lanes value = of(let.value());
+        named.put(let.name(), value);
+        if (let.value() instanceof Value.Position position) {
+            define(let.name(), position, value);
+        }
+    }
+
+    void add(Statement.Store store, int at) {
+        line = at;
+        int before = inUse;
+        Spread index = counted(store.buffer(), store.index(), 1, steps);
+        Lanes value = store.value() instanceof Value.ArrivesLast arrival
+                ? arrive(arrival, counter -> elections.put(store.buffer(), counter))
+                : of(store.value());
+        Site site = site(store.buffer(), true);
+        steps.add(active -> site.store(index, 0, active, value));
+        inUse = before;
+    }
+
+    void add(Statement.Copy copy, int at) {
+        line = at;
+        Spread from = counted(copy.from(), copy.fromIndex(), copy.width(), steps);
+        Spread to = counted(copy.to(), copy.toIndex(), copy.width(), steps);
+        Site source = site(copy.from(), false);
+        Site target = site(copy.to(), true);
+        Lanes moved = launch.lanes(inUse);
+        steps.add(active -> {
+            source.requireAligned(from, copy.width(), active);
+            target.requireAligned(to, copy.width(), active);
+            for (int element = 0; element < copy.width(); element++) {
+                source.load(from, element, active, moved);
+                target.store(to, element, active, moved);
+            }
+        });
+    }
+
+    private Lanes of(Value value) {
+        int before = inUse;
+        List<Lanes> operands = value.operands().stream().map(this::of).toList();
+        if (launch.meter.isOn() && !operands.isEmpty()) {
+            int at = line;
+            steps.add(active -> launch.meter.operation(at, active.length));
+        }
+        // Only what works lane by lane, in one step, may overwrite its operands.
+        inUse = value instanceof Value.Apply || value instanceof Value.Convert ? before : inUse;
+        return switch (value) {
+            case Value.Ref ref ->
+                named.computeIfAbsent(
+                        ref.name(),
+                        name -> launch.constant(
+                                launch.run.arguments.scalar(name).bits(0)));
+            case Value.Constant(DType type, long bits) -> constant(type, bits);
+            case Value.OfIndex(Index index) -> number(indices.of(index, steps));
+            case Value.Load load -> load(load, steps);
+            case Value.Holds holds ->
+                masked(
+                        holds,
+                        one -> result(one, lanes -> active -> {
+                            Arrays.fill(lanes.bits, 0, active.length, 1);
+                            lanes.allDefined = true;
+                        }));
+            case Value.Masked(Value.Holds mask, Value.Load load) -> masked(mask, inner -> load(load, inner));
+            case Value.Position _ -> operands.getFirst();
+            case Value.Apply apply -> apply(apply.operator(), apply.operandType(), operands);
+            case Value.Convert(Value operand, DType target) -> convert(operands.getFirst(), operand.type(), target);
+            case Value.Pack pack -> result(steps, lanes -> LaneArithmetic.pack(pack.step(), operands, lanes));
+            case Value.Inline inline ->
+                inline.assembly().meaning().interpret(operands, false, this).getFirst();
+            case Value.Shuffle shuffle -> {
+                Spread amount = indices.of(shuffle.amount(), steps);
+                yield result(
+                        steps, lanes -> Shuffles.of(launch, line, shuffle.route(), amount, operands.getFirst(), lanes));
+            }
+            case Value.ArrivesLast arrival -> arrive(arrival, _ -> {});
+        };
+    }
+
+    @Override
+    public Lanes constant(DType type, long bits) {
+        return launch.constant(bits);
+    }
+
+    @Override
+    public Lanes apply(Pointwise operator, DType type, List<Lanes> operands) {
+        return result(steps, lanes -> LaneArithmetic.apply(operator, type, operands, lanes));
+    }
+
+    @Override
+    public Lanes convert(Lanes value, DType from, DType to) {
+        return result(steps, lanes -> LaneArithmetic.convert(value, from, to, lanes));
+    }
+
+    private Lanes result(List<Step> into, Function<Lanes, Step> filling) {
+        Lanes lanes = launch.lanes(inUse++);
+        into.add(filling.apply(lanes));
+        return lanes;
+    }
+
+    private Lanes number(Spread index) {
+        return result(steps, lanes -> active -> {
+            for (int lane = 0; lane < active.length; lane++) {
+                lanes.bits[lane] = index.at(active[lane]);
+            }
+            lanes.allDefined = true;
+        });
+    }
+
+    private Lanes load(Value.Load load, List<Step> into) {
+        Spread index = counted(load.buffer(), load.index(), 1, into);
+        Site site = site(load.buffer(), false);
+        return result(into, lanes -> active -> site.load(index, 0, active, lanes));
+    }
+
+    private Spread counted(Buffer buffer, Index index, int width, List<Step> into) {
+        Spread at = indices.of(index, into);
+        int own = line;
+        if (launch.meter.isOn() && buffer.kind() != Buffer.Kind.REGISTERS) {
+            into.add(active -> launch.meter.access(own, buffer, at, width, active));
+        }
+        return at;
+    }
+
+    /** A value where the guards hold, and elsewhere 0. */
+    private Lanes masked(Value.Holds mask, Function<List<Step>, Lanes> value) {
+        List<UnaryOperator<int[]>> guards = mask.guards().stream()
+                .map(guard -> indices.passing((Guard.Less) guard.condition()))
+                .toList();
+        List<Step> inner = new ArrayList<>();
+        Lanes lanes = value.apply(inner);
+        Step whereItHolds = Step.inOrder(inner);
+        steps.add(active -> {
+            int[] passing = active;
+            for (UnaryOperator<int[]> guard : guards) {
+                passing = passing.length == 0 ? passing : guard.apply(passing);
+            }
+            if (passing.length > 0) {
+                whereItHolds.run(passing);
+            }
+            lanes.spread(passing, active);
+        });
+        return lanes;
+    }
+
+    private void define(String name, Value.Position position, Lanes given) {
+        Spread extents = indices.of(position.extent(), steps);
+        Spread clamped = indices.define(name, new Spread(new Spread.Table(launch.threads)));
+        named.put(name, number(afterClamping(position, given, extents, clamped)));
+    }
+
+    private Spread afterClamping(Value.Position position, Lanes given, Spread extents, Spread clamped) {
+        int at = line;
+        steps.add(active -> {
+            clamped.table.largest = 0;
+            for (int lane = 0; lane < active.length; lane++) {
+                long index = given.bits[lane];
+                long extent = extents.at(active[lane]);
+                char origin = given.origin(lane);
+                if (origin != 0) {
+                    launch.reportUndefined(
+                            at,
+                            launch.run.origins.get(origin).buffer(),
+                            "an index of `" + position.take() + "`",
+                            origin,
+                            active[lane]);
+                } else if (index < -extent || index >= extent) {
+                    launch.report(
+                            Finding.Kind.CLAMPED_INDEX,
+                            at,
+                            position.take(),
+                            active[lane],
+                            () -> "`" + position.take() + "` has the index " + index + " into an axis of " + extent
+                                    + " elements");
+                }
+                clamped.table.values[active[lane]] = ScalarMath.position(index, extent);
+                clamped.table.largest = Math.max(clamped.table.largest, extent - 1);
+            }
+        });
+        return clamped;
+    }
+
+    private Lanes arrive(Value.ArrivesLast arrival, Consumer<Clock.Counter> onTicket) {
+        Spread index = indices.of(arrival.index(), steps);
+        Spread count = indices.of(arrival.count(), steps);
+        Site read = site(arrival.counters(), false);
+        Site written = site(arrival.counters(), true);
+        Lanes earlier = new Lanes(1);
+        return result(steps, last -> active -> {
+            for (int lane = 0; lane < active.length; lane++) {
+                int[] thread = {active[lane]};
+                long blocks = count.at(active[lane]);
+                read.load(index, 0, thread, earlier);
+                last.bits[lane] = earlier.bits[0] == blocks - 1 ? 1 : 0;
+                earlier.bits[0] = earlier.bits[0] >= blocks - 1 ? 0 : earlier.bits[0] + 1;
+                written.store(index, 0, thread, earlier);
+                Clock.Counter counter = new Clock.Counter(arrival.counters(), index.at(active[lane]));
+                onTicket.accept(counter);
+                if (launch.clock.takeTicket(counter, active[lane]) > blocks) {
+                    launch.report(
+                            Finding.Kind.RACE,
+                            read.line,
+                            counter.buffer().name(),
+                            active[lane],
+                            () -> "more than " + blocks + " tickets are taken from "
+                                    + counter.buffer().name() + "[" + counter.index()
+                                    + "], so a winner may not be the last");
+                }
+            }
+            last.allDefined = true;
+        });
+    }
+
+    private Site site(Buffer buffer, boolean writes) {
+        return new Site(launch, memory, buffer, line, writes);
+    }
+}
