@@ -21,7 +21,7 @@ class ArchitectureTest {
                 .layer("formats")
                 .definedBy("dev.heddle.formats..")
                 .layer("benchmarks")
-                .definedBy("dev.heddle.benchmarks..", "dev.heddle.tune..")
+                .definedBy("dev.heddle.benchmarks..", "dev.heddle.tune..", "dev.heddle.bench..")
                 .layer("cli")
                 .definedBy("dev.heddle.cli..")
                 .whereLayer("fusion-ir")

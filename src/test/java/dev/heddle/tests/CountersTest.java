@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.codegen.Counters;
 import dev.heddle.codegen.KernelCounters;
 import dev.heddle.codegen.Program;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Tensor;
 import dev.heddle.schedule.Target;
 import dev.heddle.sim.Simulator;
 import dev.heddle.sim.SimulatorOptions;
@@ -103,6 +106,16 @@ class CountersTest {
         assertThat(Target.SM_90.occupancy(256, 48 * 1024, 64)).isEqualTo(0.5);
         assertThat(Target.SM_90.residentBlocks(32, 0, 16)).isEqualTo(32);
         assertThat(Target.SM_90.residentBlocks(1024, 0, 65)).isZero();
+    }
+
+    @Test
+    void aLargeGridIsSampledAndScaledUp() {
+        Fusion fusion = Runs.fusion("fusion f(x: f32[N]) { y = gelu(x); return y }");
+        Map<String, Long> sizes = Map.of("N", 1L << 23);
+        KernelCounters sampled = Simulator.count(Runs.lower(fusion, sizes), List.of(Tensor.zeros(DType.F32, 1L << 23)))
+                .getFirst();
+        assertThat(sampled.isSampled()).isTrue();
+        assertThat(sampled.total().sectors()).isEqualTo(2L << 20);
     }
 
     @Test

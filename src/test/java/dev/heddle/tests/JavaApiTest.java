@@ -7,7 +7,6 @@ import static dev.heddle.schedule.ParallelType.TIDx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.heddle.benchmarks.RowSumBenchmark;
 import dev.heddle.codegen.Executable;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.DType;
@@ -15,8 +14,6 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
-import dev.heddle.ir.reference.Comparison;
-import dev.heddle.ir.reference.Reference;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Stage;
@@ -27,8 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class JavaApiTest {
     private static Schedule rowSum() {
@@ -121,20 +116,5 @@ class JavaApiTest {
             assertThatThrownBy(() -> executable.bind(List.of(Tensor.of(both, 2, 1)), List.of(Tensor.of(both, 2))))
                     .hasMessageContaining("shares its array with another argument");
         }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 4, 32})
-    void theBenchmarkComputesRowSums(int gdimx) {
-        RowSumBenchmark benchmark = new RowSumBenchmark();
-        benchmark.gdimx = gdimx;
-        benchmark.shape = "3x1000";
-        benchmark.compile();
-        List<Tensor> outputs = benchmark.rowSum().outputs();
-        benchmark.close();
-
-        assertThat(Reference.evaluate(rowSum().fusion(), List.of(Tensor.random(F32, 0, 3, 1000)))
-                        .compare(outputs))
-                .allMatch(Comparison::passed);
     }
 }

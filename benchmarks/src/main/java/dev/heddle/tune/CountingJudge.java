@@ -1,6 +1,9 @@
 package dev.heddle.tune;
 
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
 import dev.heddle.schedule.Schedule;
+import dev.heddle.sim.Simulator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,7 @@ final class CountingJudge implements Judge {
     public double micros(Schedule candidate) {
         return known.computeIfAbsent(
                 candidate,
-                _ -> job.runChecked(candidate, job.options().count()).counters().stream()
+                _ -> Simulator.count(Program.lower(candidate, job.target(), job.signature()), job.arguments()).stream()
                         .mapToDouble(kernel -> Estimate.micros(kernel, job.target()))
                         .sum());
     }
@@ -30,6 +33,6 @@ final class CountingJudge implements Judge {
 
     @Override
     public void check(Schedule winner) {
-        double _ = micros(winner);
+        Result _ = job.runChecked(winner, job.options());
     }
 }

@@ -3,7 +3,6 @@ package dev.heddle.tune;
 import dev.heddle.codegen.Counters;
 import dev.heddle.codegen.KernelCounters;
 import dev.heddle.schedule.Target;
-import java.util.List;
 
 /**
  * A rough time for a kernel on a GPU, good only for ranking. It adds the time for memory to that for instructions, and stretches
@@ -34,14 +33,10 @@ final class Estimate {
                 + counted.operations() / OPERATIONS
                 + (counted.branches() + counted.divergentBranches()) / BRANCHES
                 + counted.barriers() * CYCLES_PER_BARRIER;
-        double launched = product(kernel.launch().grid())
-                * Math.ceil(product(kernel.launch().block()) / Target.WARP)
+        double launched = (double) kernel.launch().blocks()
+                * Math.ceilDiv(kernel.launch().threads(), Target.WARP)
                 / target.multiprocessors();
         double busy = Math.min(1, Math.min(launched, kernel.occupancy() * Target.RESIDENT_WARPS) / BUSY_WARPS);
         return LAUNCH_MICROS + cycles / target.multiprocessors() / busy / CYCLES_PER_MICRO;
-    }
-
-    private static double product(List<Long> extents) {
-        return extents.stream().mapToDouble(extent -> extent).reduce(1, (a, b) -> a * b);
     }
 }

@@ -37,7 +37,7 @@ public final class Tuner {
         return of(target, TimingJudge::new);
     }
 
-    /** Runs each candidate on the checked simulator, and estimates its time on the GPU from the counters. A seed then always gives one result. */
+    /** Counts each candidate on the checked simulator, and estimates its time on the GPU from the counters. A seed then always gives one result. */
     public static Tuner byCounters(Target target) {
         return of(target, CountingJudge::new);
     }

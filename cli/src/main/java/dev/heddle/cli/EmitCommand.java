@@ -1,6 +1,7 @@
 package dev.heddle.cli;
 
 import dev.heddle.codegen.Program;
+import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Signature;
 import dev.heddle.schedule.Schedule;
@@ -20,7 +21,8 @@ final class EmitCommand extends FusionCommand {
     String format = "cuda";
 
     @Override
-    int execute(Request request) {
+    int execute(FusionFile source) {
+        Request request = request(source);
         out().print(
                         switch (format) {
                             case "cuda" -> lower(request).cuda();

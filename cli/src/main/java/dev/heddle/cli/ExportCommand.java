@@ -1,13 +1,16 @@
 package dev.heddle.cli;
 
+import dev.heddle.benchmarks.internal.RandomInputs;
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.Export;
+import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,13 +24,18 @@ final class ExportCommand extends FusionCommand {
     Path output;
 
     @Override
-    int execute(Request request) {
+    int execute(FusionFile source) {
+        Request request = request(source);
         Signature signature = request.signature();
         Program program = request.lower(signature);
         Map<String, Tensor> scalars = new HashMap<>();
         for (TensorView input : request.fusion().inputs()) {
             if (input.isScalar()) {
-                scalars.put(input.name(), request.argument(input, signature));
+                scalars.put(
+                        input.name(),
+                        Objects.requireNonNullElseGet(
+                                request.given().get(input.name()),
+                                () -> RandomInputs.of(input, signature, request.seed())));
                 if (!request.given().containsKey(input.name())) {
                     err().println("note: " + input.name() + " is random; --input " + input.name()
                             + "=NUMBER gives it a value");

@@ -29,7 +29,17 @@ abstract class FusionCommand implements Callable<Integer> {
     FusionOptions common;
 
     /** Does the command's work, and gives its exit status. */
-    abstract int execute(Request request);
+    abstract int execute(FusionFile source);
+
+    /** The one schedule that the options ask for. */
+    final Request request(FusionFile source) {
+        return Request.of(
+                source,
+                Objects.requireNonNullElse(common.schedule, usualSchedule(source)),
+                Request.settings(common),
+                common,
+                usualTarget());
+    }
 
     Target usualTarget() {
         return Target.SM_90;
@@ -48,8 +58,7 @@ abstract class FusionCommand implements Callable<Integer> {
             shown = new SourceText(FusionFile.lines(text));
             FusionFile source = FusionFile.parse(text, file.toString());
             fallback = Optional.of(source.location());
-            String schedule = Objects.requireNonNullElse(common.schedule, usualSchedule(source));
-            return execute(Request.of(source, schedule, Request.settings(common), common, usualTarget()));
+            return execute(source);
         } catch (HeddleException refusal) {
             shown.print(SourceText.inText(refusal, fallback), err());
         } catch (OutOfMemoryError _) {

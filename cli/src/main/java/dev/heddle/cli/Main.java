@@ -13,12 +13,20 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "heddle",
         description = "Schedules tensor expressions, emits CUDA, and simulates it on the JVM.",
-        subcommands = {RunCommand.class, CheckCommand.class, EmitCommand.class, ExportCommand.class, TuneCommand.class},
+        subcommands = {
+            RunCommand.class,
+            CheckCommand.class,
+            EmitCommand.class,
+            ExportCommand.class,
+            BenchCommand.class,
+            TuneCommand.class
+        },
         footer = {
             "%nExamples:",
             "  heddle run examples/row-sum-neg.fusion --verify",
             "  heddle run examples/row-sum-neg.fusion --backend checked --set gdimx=32",
             "  heddle emit examples/softmax.fusion",
+            "  heddle bench examples/row-sum-neg.fusion --sweep gdimx=1,4,32",
             "  heddle tune examples/softmax.fusion --seconds 20",
             "%nExit status: 0 success; 1 a finding, a mismatch or an unmet expectation; 2 the input was refused."
         })

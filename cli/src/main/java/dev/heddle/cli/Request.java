@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.benchmarks.internal.RandomInputs;
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Literals;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /**
@@ -77,7 +77,7 @@ record Request(
 
     static Map<String, Long> settings(FusionOptions options) {
         Map<String, Long> settings = new LinkedHashMap<>();
-        pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer(name, text)));
+        pairs("--set", options.settings).forEach((name, text) -> settings.put(name, integer("--set " + name, text)));
         return settings;
     }
 
@@ -90,25 +90,18 @@ record Request(
     }
 
     List<Tensor> arguments(Signature signature) {
-        return fusion.inputs().stream().map(input -> argument(input, signature)).toList();
+        return RandomInputs.complete(fusion, signature, given, seed);
     }
 
     Signature signature() {
         return Signature.of(fusion, sizes, given);
     }
 
-    /** The given tensor, or a random one that depends only on the seed and the input's name. */
-    Tensor argument(TensorView input, Signature signature) {
-        Tensor tensor = given.get(input.name());
-        long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
-        return tensor != null ? tensor : laidOut(input, Tensor.random(input.dtype(), own, signature.shape(input)));
-    }
-
     private static Tensor laidOut(TensorView input, Tensor tensor) {
         return tensor.layout() == input.layout() ? tensor : tensor.toLayout(input.layout());
     }
 
-    private static Map<String, String> pairs(String option, List<String> arguments) {
+    static Map<String, String> pairs(String option, List<String> arguments) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String argument : arguments) {
             String[] sides = argument.split("=", 2);
@@ -124,11 +117,11 @@ record Request(
         return pairs;
     }
 
-    private static long integer(String name, String text) {
+    static long integer(String option, String text) {
         try {
             return Long.parseLong(text.strip());
         } catch (NumberFormatException _) {
-            throw Code.INPUT.error("--set %s takes a whole number in plain digits, but was given `%s`", name, text);
+            throw Code.INPUT.error("%s takes a whole number in plain digits, but was given `%s`", option, text);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.heddle.benchmarks.internal.Timing;
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
+import dev.heddle.formats.FusionFile;
 import dev.heddle.formats.Npy;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
@@ -87,7 +88,8 @@ final class RunCommand extends FusionCommand {
     }
 
     @Override
-    int execute(Request request) {
+    int execute(FusionFile source) {
+        Request request = request(source);
         if (repeat != null && repeat < 1) {
             throw Diagnostic.Code.INPUT.error("--repeat takes 1 or more, but was given %d", repeat);
         }

@@ -53,7 +53,8 @@ final class TuneCommand extends FusionCommand {
     }
 
     @Override
-    int execute(Request request) {
+    int execute(FusionFile source) {
+        Request request = request(source);
         if (common.schedule != null && !common.schedule.equals(Request.AUTO)) {
             throw Diagnostic.Code.INPUT.error(
                     "tune starts from the automatic schedule, not from `%s`; leave out --schedule", common.schedule);

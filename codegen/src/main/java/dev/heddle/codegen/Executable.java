@@ -30,5 +30,12 @@ public interface Executable {
     /** A run that owns its scratch memory. It reads the inputs' current contents, and is for one thread at a time. */
     interface Call {
         Result run();
+
+        /** Runs the kernels once more, and gives the milliseconds that they took. A device leaves out the copies to and from it. */
+        default double time() {
+            long start = System.nanoTime();
+            Result _ = run();
+            return (double) (System.nanoTime() - start) / 1e6;
+        }
     }
 }

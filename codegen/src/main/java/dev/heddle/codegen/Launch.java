@@ -11,4 +11,13 @@ import java.util.List;
  * @param sharedBytes the dynamic shared memory
  * @param cooperative whether all blocks must be resident at once, because they wait for each other
  */
-public record Launch(String kernel, List<Long> grid, List<Long> block, long sharedBytes, boolean cooperative) {}
+public record Launch(String kernel, List<Long> grid, List<Long> block, long sharedBytes, boolean cooperative) {
+    public long blocks() {
+        return grid.stream().reduce(1L, Math::multiplyExact);
+    }
+
+    /** The threads in each block. */
+    public int threads() {
+        return Math.toIntExact(block.stream().reduce(1L, Math::multiplyExact));
+    }
+}

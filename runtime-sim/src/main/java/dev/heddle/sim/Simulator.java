@@ -2,9 +2,12 @@ package dev.heddle.sim;
 
 import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
+import dev.heddle.codegen.KernelCounters;
 import dev.heddle.codegen.Program;
+import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
@@ -14,6 +17,7 @@ import dev.heddle.sim.internal.SimulatedExecutable;
 import dev.heddle.sim.internal.checked.CheckedEngine;
 import dev.heddle.sim.internal.fast.FastEngine;
 import dev.heddle.sim.internal.fast.JavaKernel;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -46,6 +50,19 @@ public final class Simulator implements Backend {
 
     public static Simulator fast(SimulatorOptions options) {
         return new Simulator(options.settings(), new FastEngine(options.settings()));
+    }
+
+    /** What a GPU would do in each launch. A large grid is counted on a random sample of its blocks, in about a second. */
+    public static List<KernelCounters> count(Program program, List<Tensor> inputs) {
+        if (!Signature.of(program.fusion(), program.signature().sizes(), inputs).equals(program.signature())) {
+            throw Diagnostic.Code.INPUT.error(
+                    "the program was lowered for other strides or constants than these inputs have");
+        }
+        return new CheckedEngine(SimulatorOptions.defaults()
+                        .blockOrder(BlockOrder.RANDOM, 0)
+                        .count()
+                        .settings())
+                .sample(program, inputs);
     }
 
     /** The Java that the fast simulator runs on its vector path, for reading. Its form may change. */

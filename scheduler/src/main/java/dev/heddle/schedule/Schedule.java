@@ -108,12 +108,20 @@ public final class Schedule {
 
     /** A new schedule that replays these steps with another value for one parameter. */
     public Schedule with(String parameter, long value) {
-        if (!parameters.containsKey(parameter)) {
-            throw Code.NAME.error("`%s` is no parameter of `%s`, which has %s", parameter, name, parameters.keySet());
+        return with(Map.of(parameter, value));
+    }
+
+    /** As {@link #with(String, long)}, for several at once. */
+    public Schedule with(Map<String, Long> values) {
+        for (String parameter : values.keySet()) {
+            if (!parameters.containsKey(parameter)) {
+                throw Code.NAME.error(
+                        "`%s` is no parameter of `%s`, which has %s", parameter, name, parameters.keySet());
+            }
         }
         Schedule replayed = of(fusion, name);
         replayed.parameters.putAll(parameters);
-        replayed.parameters.put(parameter, value);
+        replayed.parameters.putAll(values);
         steps.forEach(recorded -> replayed.apply(recorded.step(), recorded.location()));
         return replayed;
     }

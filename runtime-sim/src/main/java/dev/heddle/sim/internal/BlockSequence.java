@@ -14,7 +14,15 @@ public final class BlockSequence {
     private final int bits;
     private final long[] keys;
 
+    private final long band;
+
     public BlockSequence(Geometry geometry, Settings settings) {
+        this(geometry, settings, 1);
+    }
+
+    /** In forward order, goes along x with this many blocks along y at a time. */
+    public BlockSequence(Geometry geometry, Settings settings, long band) {
+        this.band = band;
         this.order = settings.order();
         this.count = geometry.blocks();
         this.width = geometry.size(ParallelType.BIDx);
@@ -35,10 +43,16 @@ public final class BlockSequence {
     /** The block that starts at this position, numbered with x varying fastest. */
     public long blockAt(long position) {
         return switch (order) {
-            case FORWARD -> position;
+            case FORWARD -> band == 1 ? position : banded(position);
             case REVERSE -> count - 1 - position;
             case RANDOM -> shuffled(position);
         };
+    }
+
+    private long banded(long position) {
+        long start = position - position % (band * width);
+        long rows = Math.min(band, (count - start) / width);
+        return start + (position - start) % rows * width + (position - start) / rows;
     }
 
     /** A permutation of a power of two of numbers, applied again until it lands in range, permutes the range. */

@@ -17,7 +17,7 @@ public final class CallMemory {
     private final Map<Buffer, Object> arrays = new HashMap<>();
     private final Map<String, Tensor> scalars = new HashMap<>();
 
-    CallMemory(Program program, List<Tensor> inputs, List<Tensor> outputs) {
+    public CallMemory(Program program, List<Tensor> inputs, List<Tensor> outputs) {
         Fusion fusion = program.fusion();
         for (int i = 0; i < inputs.size(); i++) {
             TensorView parameter = fusion.inputs().get(i);

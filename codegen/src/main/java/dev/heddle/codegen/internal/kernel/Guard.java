@@ -1,5 +1,6 @@
 package dev.heddle.codegen.internal.kernel;
 
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -45,5 +46,9 @@ public record Guard(Kind kind, Condition condition, String reason) {
         return condition instanceof Less(Index value, Index limit)
                 ? new Guard(kind, new Less(change.apply(value), change.apply(limit)), reason)
                 : this;
+    }
+
+    public boolean uses(Atom atom) {
+        return indices().anyMatch(index -> index.uses(atom));
     }
 }

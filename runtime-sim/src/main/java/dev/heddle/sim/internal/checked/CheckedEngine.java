@@ -8,15 +8,18 @@ import dev.heddle.codegen.Program;
 import dev.heddle.codegen.internal.cuda.CudaSource;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.ir.Tensor;
+import dev.heddle.sim.internal.CallMemory;
 import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
 
 /** Runs a program's launches through the {@link Interpreter}, and then looks for outputs that nothing wrote. */
 public final class CheckedEngine implements Engine {
+    private static final long SAMPLED_EFFORT = 1_000_000;
+
     private final Settings settings;
 
     public CheckedEngine(Settings settings) {
@@ -27,20 +30,42 @@ public final class CheckedEngine implements Engine {
     public Loaded load(Program program) {
         CudaSource source = program.source();
         List<Launch> launches = program.launches();
-        return memory -> () -> run(program, launches.iterator(), new CheckedRun(program, source, memory));
+        return memory -> () -> {
+            CheckedRun run = new CheckedRun(program, source, memory);
+            return conclude(program, run, launchAll(program, launches, run, Long.MAX_VALUE));
+        };
     }
 
-    private Observations run(Program program, Iterator<Launch> launches, CheckedRun run) {
-        List<KernelCounters> counters = new ArrayList<>();
+    /** Counts on as many blocks as take about a second in all. What is left out spoils the outputs and the findings. */
+    public List<KernelCounters> sample(Program program, List<Tensor> inputs) {
+        CallMemory memory = new CallMemory(
+                program,
+                inputs,
+                program.fusion().outputs().stream()
+                        .map(program.signature()::allocate)
+                        .toList());
+        List<Launch> launches = program.launches();
+        return launchAll(
+                program,
+                launches,
+                new CheckedRun(program, program.source(), memory),
+                SAMPLED_EFFORT / Math.clamp(launches.size(), 1, 100));
+    }
 
-        for (Kernel kernel : program.expandedKernels()) {
-            CheckedLaunch launch = new CheckedLaunch(kernel, run, settings);
-            launch.run();
+    private List<KernelCounters> launchAll(Program program, List<Launch> launches, CheckedRun run, long effort) {
+        List<KernelCounters> counters = new ArrayList<>();
+        for (int i = 0; i < launches.size(); i++) {
+            CheckedLaunch launch = new CheckedLaunch(program.expandedKernels().get(i), run, settings);
+            long blocks = launch.run(effort);
             if (settings.counts()) {
                 counters.add(launch.meter.reading(
-                        launches.next(), program.target().occupancy(launch.threads, launch.layout.bytes(), 1)));
+                        launches.get(i), blocks, program.target().occupancy(launch.threads, launch.layout.bytes(), 1)));
             }
         }
+        return counters;
+    }
+
+    private Observations conclude(Program program, CheckedRun run, List<KernelCounters> counters) {
         program.buffers()
                 .outputs()
                 .forEach((tensor, output) -> findUnwritten(program, CheckedRun.places(program, tensor), output, run));

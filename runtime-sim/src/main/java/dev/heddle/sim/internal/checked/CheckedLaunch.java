@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 
 /** What the blocks of one launch have in common, and the way to report a fault in the one that is running. Only one runs at a time, so they share their working space too. */
 final class CheckedLaunch {
@@ -52,12 +51,18 @@ final class CheckedLaunch {
                 .forEach(buffer -> histories.put(buffer, new History(clock, buffer.size(), false)));
     }
 
-    void run() {
+    /** Starts blocks until the meter has counted so much, and gives their number. Those that wait for each other all run. */
+    long run(long effort) {
         if (kernel.isCooperative()) {
             CooperativeLaunch.run(this);
-        } else {
-            LongStream.range(0, blocks.count()).forEach(new Interpreter(this, _ -> {})::runBlock);
+            return blocks.count();
         }
+        Interpreter interpreter = new Interpreter(this, _ -> {});
+        long started = 0;
+        while (started < blocks.count() && meter.effort() < effort) {
+            interpreter.runBlock(started++);
+        }
+        return started;
     }
 
     Lanes lanes(int slot) {

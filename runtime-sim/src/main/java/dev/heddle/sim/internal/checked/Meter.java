@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 
 /** Counts what one launch would do on the device, if it is on. Threads are always listed in rising order. */
 final class Meter {
@@ -27,9 +28,17 @@ final class Meter {
         private long barriers;
         private long operations;
 
-        Counters reading() {
+        Counters reading(double scale) {
+            LongUnaryOperator scaled = count -> Math.round((double) count * scale);
             return new Counters(
-                    bytes, sectors, accesses, bankConflicts, branches, divergentBranches, barriers, operations);
+                    scaled.applyAsLong(bytes),
+                    scaled.applyAsLong(sectors),
+                    scaled.applyAsLong(accesses),
+                    scaled.applyAsLong(bankConflicts),
+                    scaled.applyAsLong(branches),
+                    scaled.applyAsLong(divergentBranches),
+                    scaled.applyAsLong(barriers),
+                    scaled.applyAsLong(operations));
         }
     }
 
@@ -98,19 +107,26 @@ final class Meter {
         at(line).operations += threads;
     }
 
+    /** Roughly what the counting has cost so far, in warps. */
+    long effort() {
+        return total.accesses + total.branches + total.operations / Target.WARP;
+    }
+
     boolean isOn() {
         return on;
     }
 
-    KernelCounters reading(Launch launch, double occupancy) {
+    KernelCounters reading(Launch launch, long blocks, double occupancy) {
+        double scale = (double) launch.blocks() / (double) blocks;
         SortedMap<Integer, Counters> lines = new TreeMap<>();
-        byLine.forEach((line, tally) -> lines.put(line, tally.reading()));
+        byLine.forEach((line, tally) -> lines.put(line, tally.reading(scale)));
         Map<String, Counters> buffers = new LinkedHashMap<>();
-        byBuffer.forEach((buffer, tally) -> buffers.put(buffer, tally.reading()));
+        byBuffer.forEach((buffer, tally) -> buffers.put(buffer, tally.reading(scale)));
         return new KernelCounters(
                 launch,
+                blocks,
                 occupancy,
-                total.reading(),
+                total.reading(scale),
                 Collections.unmodifiableSortedMap(lines),
                 Collections.unmodifiableMap(buffers));
     }

@@ -41,12 +41,12 @@ final class BoundLaunch {
 
     BoundLaunch(FastKernel kernel, CallMemory memory, ForkJoinPool pool, Settings settings) {
         Kernel ir = kernel.kernel();
-        List<Buffer> global = ir.buffers(Buffer.Kind::isGlobal);
+        List<Buffer> global = kernel.globals();
         this.kernel = kernel;
         this.pool = pool;
-        this.blocks = new BlockSequence(ir.geometry(), settings);
+        this.blocks = new BlockSequence(ir.geometry(), settings, kernel.band());
         this.buffers = global.stream().map(memory::array).toArray();
-        this.sizes = ir.usedSizes().stream().mapToLong(ir::size).toArray();
+        this.sizes = kernel.sizes();
         this.scalars = ir.scalars().stream()
                 .map(scalar -> memory.scalar(scalar.name()))
                 .toList();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** One loop over lanes, as a method. A vector loop has a scalar twin for the lanes that do not fill a vector. */
+/** One loop over lanes, as a method. The lanes that do not fill a vector get one that overlaps the last, where that does no harm, or else a scalar twin. */
 final class ChunkJava {
     private record Parameter(TypeName type, String name, CodeBlock argument) {}
 
@@ -85,8 +85,13 @@ final class ChunkJava {
             return calls.addStatement("$L(0, active$L)", scalar, arguments).build();
         }
         String vector = owner.add("vectorLanes", method -> declare(method).addCode(vectorLoop()));
-        return calls.addStatement("if (active >= LANES) $L(0, active & -LANES$L)", vector, arguments)
-                .addStatement("if ((active & (LANES - 1)) != 0) $L(active & -LANES, active$L)", scalar, arguments)
+        calls.addStatement("if (active >= LANES) $L(0, active & -LANES$L)", vector, arguments)
+                .beginControlFlow("if ((active & (LANES - 1)) != 0)");
+        if (region.onlyWritesResults()) {
+            calls.add("if (active > LANES) $L(active - LANES, active$L);\nelse ", vector, arguments);
+        }
+        return calls.addStatement("$L(active & -LANES, active$L)", scalar, arguments)
+                .endControlFlow()
                 .build();
     }
 
@@ -140,28 +145,34 @@ final class ChunkJava {
     private CodeBlock vectorLoop() {
         CodeBlock.Builder code =
                 CodeBlock.builder().beginControlFlow("for (int lane = from; lane < to; lane += LANES)");
+        VectorJava operations = new VectorJava(code);
         for (Node node : imported) {
             define(
                     code,
                     node,
                     node.isPerLane()
-                            ? fromArray(node, Objects.requireNonNull(carriers.get(node)), "lane")
+                            ? operations.load(node.value.type(), Objects.requireNonNull(carriers.get(node)), "lane")
                             : VectorJava.broadcast(node.value.type(), node.scalar()));
         }
-        VectorJava operations = new VectorJava(code);
         for (Node node : nodes) {
             List<CodeBlock> operands =
                     node.operands.stream().map(ChunkJava::vector).toList();
-            if (node.value instanceof Value.Apply apply) {
-                define(code, node, operations.apply(apply.operator(), operands));
-            } else if (node.value instanceof Value.Load access && node.isStore) {
+            if (!(node.value instanceof Value.Load access)) {
+                define(code, node, operations.compute(node.value, operands));
+            } else if (node.isStore) {
                 code.addStatement(
-                        "$L.intoArray($L, $L)",
-                        operands.getFirst(),
-                        JavaNames.of(access.buffer()),
-                        subscript(node, access));
-            } else if (node.value instanceof Value.Load access) {
-                define(code, node, fromArray(node, JavaNames.of(access.buffer()), subscript(node, access)));
+                        "$L",
+                        operations.store(
+                                access.buffer().type(),
+                                operands.getFirst(),
+                                JavaNames.of(access.buffer()),
+                                subscript(node, access)));
+            } else {
+                define(
+                        code,
+                        node,
+                        operations.load(
+                                access.buffer().type(), JavaNames.of(access.buffer()), subscript(node, access)));
             }
             if (carriers.containsKey(node)) {
                 code.addStatement("$L.intoArray($L, lane)", vector(node), carriers.get(node));
@@ -181,10 +192,6 @@ final class ChunkJava {
 
     private static boolean isKnown(Index stride) {
         return stride.isConstant() && Math.abs(stride.constant()) <= Integer.MAX_VALUE;
-    }
-
-    private static CodeBlock fromArray(Node node, String array, String subscript) {
-        return CodeBlock.of("$T.fromArray(SPECIES, $L, $L)", VectorJava.type(node.value.type()), array, subscript);
     }
 
     private static void define(CodeBlock.Builder code, Node node, CodeBlock value) {

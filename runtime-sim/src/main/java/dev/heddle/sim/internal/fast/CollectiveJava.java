@@ -1,13 +1,18 @@
 package dev.heddle.sim.internal.fast;
 
+import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Combining;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
+import dev.heddle.schedule.Target;
+import dev.heddle.schedule.internal.Reducer;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,10 +50,65 @@ final class CollectiveJava {
         owner.beginLoop(code, member);
         owner.beginLoop(code, row);
         switch (collective) {
-            case Statement.BlockReduce _ -> reduce();
+            case Statement.BlockReduce _ -> {
+                if (foldsInVectors()) {
+                    reduceInVectors();
+                } else {
+                    reduce();
+                }
+            }
             case Statement.BlockScan scan -> scan(scan);
         }
         return code.endControlFlow().endControlFlow().build();
+    }
+
+    private boolean foldsInVectors() {
+        Value.Load own = running(Index.of(thread)).getFirst();
+        return owner.usesVectors()
+                && collective.combiner() instanceof Reducer.Plain
+                && own.buffer().type() == DType.F32
+                && Integer.bitCount(group) == 1
+                && group >= VectorJava.lanes()
+                && group <= Target.WARP
+                && !own.index().minus(Index.of(thread)).uses(thread);
+    }
+
+    /** Whole vectors fold first. Then the last is turned on itself, which leaves its first lane with the same tree. */
+    private void reduceInVectors() {
+        Pointwise operator = ((Reducer.Plain) collective.combiner()).reduction().combiner();
+        VectorJava operations = new VectorJava(code);
+        List<Value.Load> own = running(Index.of(first));
+        beginGroups();
+        int vectors = group / VectorJava.lanes();
+        for (int i = 0; i < vectors; i++) {
+            code.addStatement(
+                    "$T part$L = $L",
+                    VectorJava.FLOATS,
+                    i,
+                    operations.load(
+                            DType.F32,
+                            JavaNames.of(own.getFirst().buffer()),
+                            owner.names().subscript(own.getFirst().index().plus((long) i * VectorJava.lanes()))));
+        }
+        for (int half = vectors / 2; half > 0; half /= 2) {
+            for (int i = 0; i < half; i++) {
+                code.addStatement(
+                        "part$L = $L",
+                        i,
+                        operations.apply(
+                                operator, List.of(CodeBlock.of("part$L", i), CodeBlock.of("part$L", i + half))));
+            }
+        }
+        for (int half = VectorJava.lanes() / 2; half > 0; half /= 2) {
+            ClassName shuffle = ClassName.get(VectorJava.MODULE, "VectorShuffle");
+            owner.addConstant(shuffle, "TURN" + half, CodeBlock.of("$T.iota(SPECIES, $L, 1, true)", shuffle, half));
+            code.addStatement(
+                    "part0 = $L",
+                    operations.apply(
+                            operator, List.of(CodeBlock.of("part0"), CodeBlock.of("part0.rearrange(TURN$L)", half))));
+        }
+        code.addStatement("$L = part0.lane(0)", java(own.getFirst())).endControlFlow();
+        combineGroups();
     }
 
     private void reduce() {
@@ -59,6 +119,11 @@ final class CollectiveJava {
         code.beginControlFlow("for (int $1L = $2L; $1L < $2L + pairs; $1L++)", name(thread), name(first));
         combine(own, own, running(Index.of(thread).plus(Index.of(step))));
         code.endControlFlow().endControlFlow().endControlFlow();
+        combineGroups();
+    }
+
+    private void combineGroups() {
+        List<Value.Load> own = running(Index.of(thread));
         code.beginControlFlow("for (int $1L = $2L; $1L < $3L; $1L += $2L)", name(thread), group, count);
         combine(running(Index.ZERO), running(Index.ZERO), own);
         code.endControlFlow();

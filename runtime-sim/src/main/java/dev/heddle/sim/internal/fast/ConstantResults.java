@@ -46,7 +46,7 @@ final class ConstantResults {
 
     /** Gives the memory what such a kernel writes, and calls {@code launch} for it only if no earlier call has. */
     void provide(FastKernel kernel, CallMemory memory, Runnable launch) {
-        List<Buffer> buffers = kernel.kernel().buffers(Buffer.Kind::isGlobal);
+        List<Buffer> buffers = kernel.globals();
         List<Buffer> written = buffers.subList(1, buffers.size());
         List<Object> arrays = results.get(memory.array(buffers.getFirst())).get(kernel.identity(), _ -> {
             computations.incrementAndGet();

@@ -41,16 +41,27 @@ final class Dataflow implements Algebra<Node> {
         for (Statement statement : region.statements()) {
             if (statement instanceof Statement.Store(Buffer buffer, Index index, Value value)) {
                 Value.Load element = new Value.Load(buffer, index);
-                Node stored = flatten(value);
+                // A store rounds anyway.
+                boolean rounds = value instanceof Value.Convert(Value from, DType to)
+                        && to == buffer.type()
+                        && VectorJava.isHalf(to)
+                        && from.type() == DType.F32;
+                Node stored = flatten(rounds ? value.operands().getFirst() : value);
                 Node _ = even.test(index)
                         ? add(accessPlace(element), element, true, List.of(stored))
                         : addUneven(element, true, List.of(stored));
                 loaded.keySet().removeIf(other -> other.buffer().equals(buffer));
-                loaded.put(element, stored);
+                if (!rounds) {
+                    loaded.put(element, stored);
+                }
             } else if (statement instanceof Statement.Let(String name, Value value)) {
                 named.put(name, flatten(value));
             }
         }
+    }
+
+    List<Node> nodes() {
+        return nodes;
     }
 
     List<Node> uniform() {
@@ -66,7 +77,9 @@ final class Dataflow implements Algebra<Node> {
                 cost += node.cost();
                 if (chunks.isEmpty()
                         || chunks.getLast().getFirst().isVector() != node.isVector()
-                        || cost > MAX_CHUNK_COST) {
+                        || cost > MAX_CHUNK_COST
+                        || node.wantsOwnLoop()
+                        || chunks.getLast().getLast().wantsOwnLoop()) {
                     chunks.add(new ArrayList<>());
                     cost = node.cost();
                 }
@@ -108,8 +121,7 @@ final class Dataflow implements Algebra<Node> {
     }
 
     private Node compute(Value value, List<Node> operands) {
-        Node.Place place = perLane(
-                value instanceof Value.Apply apply && VectorJava.cost(apply.operator(), apply.operandType()) > 0);
+        Node.Place place = perLane(VectorJava.cost(value) > 0);
         return add(operands.stream().noneMatch(Node::isPerLane) ? Node.Place.UNIFORM : place, value, false, operands);
     }
 

@@ -1,21 +1,29 @@
 package dev.heddle.sim.internal.fast;
 
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.sim.CodePath;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 
 /** One kernel's two translations, and the choice between them. */
 final class FastKernel {
     /** Vector code is slower than scalar code until the JIT has spent about this long on it. */
     private static final long WARM_UP_NANOS = 300_000_000;
 
+    /** The blocks along y that follow each other, where they write side by side. */
+    private static final int BAND = 128;
+
     private final Kernel kernel;
     private final ClassCache classes;
     private final CodePath path;
     private final int rounds;
+    private final int band;
+    private final List<Buffer> globals;
+    private final long[] sizes;
     private final int gangCapacity;
     private final ClassCache.Compiled first;
     private final Map<Boolean, ClassCache.Compiled> translations = new ConcurrentHashMap<>();
@@ -28,6 +36,9 @@ final class FastKernel {
                 + (int) kernel.body().stream()
                         .filter(Statement.GridBarrier.class::isInstance)
                         .count();
+        this.globals = kernel.buffers(Buffer.Kind::isGlobal);
+        this.sizes = kernel.usedSizes().stream().mapToLong(kernel::size).toArray();
+        this.band = Gang.writesAlongY(kernel) ? BAND : 1;
         this.gangCapacity = Gang.of(kernel).capacity();
         this.first = translation(path == CodePath.VECTOR);
     }
@@ -35,13 +46,23 @@ final class FastKernel {
     /** Equal for kernels that do the same with their buffers, though they belong to different programs. */
     List<Object> identity() {
         return List.of(
-                first,
-                kernel.geometry().sizes(),
-                kernel.usedSizes().stream().map(kernel::size).toList());
+                first, kernel.geometry().sizes(), LongStream.of(sizes).boxed().toList());
     }
 
     Kernel kernel() {
         return kernel;
+    }
+
+    List<Buffer> globals() {
+        return globals;
+    }
+
+    long[] sizes() {
+        return sizes;
+    }
+
+    int band() {
+        return band;
     }
 
     int rounds() {

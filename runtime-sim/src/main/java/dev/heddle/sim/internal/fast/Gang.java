@@ -10,6 +10,7 @@ import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Neighbouring blocks along x that run in step. A block that walks down a narrow strip of memory waits for every row;
@@ -27,21 +28,37 @@ record Gang(int capacity) {
     static Gang of(Kernel kernel) {
         Geometry geometry = kernel.geometry();
         Atom.Variable thread = RegionMaker.lane(geometry);
-        Atom.Variable block = geometry.variable(ParallelType.BIDx);
-        Index strip = Index.of(block).times(thread.extent()).plus(Index.of(thread));
-        boolean walksStrips = Statements.all(kernel.body())
-                .filter(Statement.For.class::isInstance)
-                .flatMap(loop -> Statements.all(loop.body()))
-                .flatMap(Statements::accesses)
-                .filter(access ->
-                        access.buffer().kind().isGlobal() && access.index().uses(block))
-                .map(access -> access.index().minus(strip))
-                .anyMatch(rest -> !rest.uses(block) && !rest.uses(thread));
+        boolean walksStrips = hasStrips(kernel, ParallelType.BIDx, _ -> true) && !writesAlongY(kernel);
         long bytes = kernel.buffers(kind -> !kind.isGlobal()).stream()
                 .mapToLong(buffer -> buffer.bytes() * (buffer.kind() == Buffer.Kind.REGISTERS ? geometry.threads() : 1))
                 .sum();
         long fitting = Math.min(RegionJava.MAX_LANES / thread.extent().constant(), MAX_BYTES / (bytes + 1));
         return new Gang(walksStrips && !kernel.isCooperative() ? (int) Math.max(1, fitting) : 1);
+    }
+
+    /** Whether blocks that are neighbours along y write side by side, as a transpose's may. They had better follow each other. */
+    static boolean writesAlongY(Kernel kernel) {
+        return hasStrips(
+                        kernel,
+                        ParallelType.BIDy,
+                        buffer -> buffer.kind() == Buffer.Kind.OUTPUT || buffer.kind() == Buffer.Kind.SCRATCH)
+                && hasStrips(kernel, ParallelType.BIDx, _ -> true);
+    }
+
+    /** Whether a loop touches global memory in which the rows of lanes of neighbouring blocks join up. */
+    private static boolean hasStrips(Kernel kernel, ParallelType dimension, Predicate<Buffer> wanted) {
+        Atom.Variable thread = RegionMaker.lane(kernel.geometry());
+        Atom.Variable block = kernel.geometry().variable(dimension);
+        Index strip = Index.of(block).times(thread.extent()).plus(Index.of(thread));
+        return Statements.all(kernel.body())
+                .filter(Statement.For.class::isInstance)
+                .flatMap(loop -> Statements.all(loop.body()))
+                .flatMap(Statements::accesses)
+                .filter(access -> access.buffer().kind().isGlobal()
+                        && wanted.test(access.buffer())
+                        && access.index().uses(block))
+                .map(access -> access.index().minus(strip))
+                .anyMatch(rest -> !rest.uses(block) && !rest.uses(thread));
     }
 
     Atom.Variable member() {

@@ -17,6 +17,7 @@ import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,6 +41,7 @@ public final class JavaKernel {
     private final boolean vectors;
     private final Set<Atom> threadIndices;
     private final TypeSpec.Builder type;
+    private final Set<String> constants = new HashSet<>();
     private int members;
 
     private JavaKernel(Kernel kernel, boolean vectors) {
@@ -71,7 +73,10 @@ public final class JavaKernel {
     private void addState() {
         if (vectors) {
             addConstant(VectorJava.SPECIES, "SPECIES", CodeBlock.of("$T.SPECIES_PREFERRED", VectorJava.FLOATS));
-            addConstant(TypeName.INT, "LANES", CodeBlock.of("SPECIES.length()"));
+            addConstant(TypeName.INT, "LANES", CodeBlock.of("$L", VectorJava.lanes()));
+            if (kernel.buffers().stream().map(Buffer::type).anyMatch(VectorJava::isHalf)) {
+                addConstant(VectorJava.SPECIES, "HALVES", VectorHalves.species());
+            }
         }
         MethodSpec.Builder bind =
                 override("bind").addParameter(Object[].class, "buffers").addParameter(long[].class, "sizes");
@@ -98,7 +103,7 @@ public final class JavaKernel {
         }
         for (Buffer buffer : kernel.buffers(kind -> !kind.isGlobal())) {
 
-            addArray(buffer.type(), JavaNames.of(buffer), regions.length(buffer));
+            addArray(RegionMaker.widened(buffer).type(), JavaNames.of(buffer), regions.length(buffer));
         }
         type.addMethod(bind.build()).addMethod(setScalars.build());
     }
@@ -139,7 +144,8 @@ public final class JavaKernel {
         for (List<Statement> run : StraightLines.of(statements)) {
             code.add(
                     switch (run.getFirst()) {
-                        case Statement.Let _, Statement.Store _ -> region(regions.of(guards, run), scope);
+                        case Statement.Let _, Statement.Store _ ->
+                            region(regions.joinMembers(regions.of(guards, run)), scope);
                         case Statement.If branch -> branch(branch, guards, scope);
                         case Statement.For loop -> loop(loop, guards, scope);
                         case Statement.Collective collective ->
@@ -196,10 +202,23 @@ public final class JavaKernel {
         CodeBlock.Builder code = CodeBlock.builder();
         Optional<List<Region>> collapsed = LoopCollapse.of(loop, guards, regions);
         if (collapsed.isPresent()) {
-            collapsed.get().forEach(region -> code.add(region(region, scope)));
+            collapsed.get().forEach(region -> code.add(region(regions.joinMembers(region), scope)));
             return code.build();
         }
-        if (loop.descending()) {
+        Optional<Turn> turn = vectors ? Turn.of(loop, guards, regions) : Optional.empty();
+        if (turn.isPresent()) {
+            return call("turn", scope, new TurnJava(this, turn.get(), scope).build());
+        }
+        Optional<Sweep> sweep = vectors ? Sweep.of(loop, guards, regions) : Optional.empty();
+        if (sweep.isPresent()) {
+            code.add(new SweepJava(this, sweep.get(), scope).build())
+                    .beginControlFlow(
+                            "for ($1T $2L = $3L; $2L < $4L; $2L++)",
+                            names.indexType(),
+                            JavaNames.of(loop.variable().name()),
+                            SweepJava.SWEPT,
+                            names.index(loop.variable().extent()));
+        } else if (loop.descending()) {
             code.beginControlFlow(
                     "for ($1T $2L = $3L; $2L >= 0; $2L--)",
                     names.indexType(),
@@ -215,8 +234,8 @@ public final class JavaKernel {
         return call("loop", scope, code.endControlFlow().build());
     }
 
-    private CodeBlock region(Region region, List<Atom.Variable> scope) {
-        return call("region", scope, RegionJava.of(this, regions.joinMembers(region)));
+    CodeBlock region(Region region, List<Atom.Variable> scope) {
+        return call("region", scope, RegionJava.of(this, region));
     }
 
     /** Moves code to a method of its own: the JIT never compiles one of more than 8,000 bytes. */
@@ -238,10 +257,12 @@ public final class JavaKernel {
         return name;
     }
 
-    String addCarrier(DType element) {
-        String name = "lanes" + members++;
-        addArray(element, name, RegionJava.MAX_LANES);
-        return name;
+    /** An array of the translation's own. */
+    Buffer addCarrier(DType element, long length) {
+        Buffer carrier =
+                Buffer.of("lanes." + members++, element, Buffer.Kind.SHARED, length, "it carries values between loops");
+        addArray(element, JavaNames.of(carrier), length);
+        return carrier;
     }
 
     void beginLoop(CodeBlock.Builder code, Atom.Variable variable) {
@@ -270,7 +291,10 @@ public final class JavaKernel {
                 .build());
     }
 
-    private void addConstant(TypeName constantType, String name, CodeBlock value) {
+    void addConstant(TypeName constantType, String name, CodeBlock value) {
+        if (!constants.add(name)) {
+            return;
+        }
         type.addField(FieldSpec.builder(constantType, name, Modifier.PRIVATE, Modifier.STATIC, Modifier.FINAL)
                 .initializer(value)
                 .build());

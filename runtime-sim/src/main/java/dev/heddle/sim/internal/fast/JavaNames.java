@@ -1,15 +1,19 @@
 package dev.heddle.sim.internal.fast;
 
 import com.palantir.javapoet.ArrayTypeName;
+import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.TypeName;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.Storage;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -60,6 +64,23 @@ record JavaNames(Kernel kernel, Gang gang) {
             case Guard.Less(Index value, Index limit) -> index(value) + " < " + index(limit);
             case Guard.Elected(Buffer flag) -> flag(flag);
         };
+    }
+
+    /** Declares how many of a variable's first values pass the guards that use it. They must be linear in it. */
+    CodeBlock count(String name, Atom.Variable variable, List<Guard> guards) {
+        CodeBlock.Builder code = CodeBlock.builder()
+                .addStatement("int $L = lanesWithin($L, 1, Integer.MAX_VALUE)", name, index(variable.extent()));
+        for (Guard guard : guards) {
+            if (guard.condition() instanceof Guard.Less(Index value, Index limit) && value.uses(variable)) {
+                code.addStatement(
+                        "$1L = lanesWithin($2L - $3L, $4L, $1L)",
+                        name,
+                        operand(limit),
+                        operand(value.substitute(Map.of(variable, Index.ZERO))),
+                        index(Region.stride(value, variable)));
+            }
+        }
+        return code.build();
     }
 
     String flag(Buffer flag) {

@@ -25,7 +25,7 @@ final class LoopCollapse {
 
     /** The regions that stand for the whole loop, if there are any. */
     static Optional<List<Region>> of(Statement.For loop, List<Guard> guards, RegionMaker maker) {
-        if (!Statements.all(loop.body()).allMatch(LoopCollapse::isPlain)) {
+        if (!isInnermost(loop)) {
             return Optional.empty();
         }
         List<Region> regions = new ArrayList<>();
@@ -46,6 +46,10 @@ final class LoopCollapse {
                 .toList();
         boolean inOrder = collapsed.stream().flatMap(Region::indices).noneMatch(index -> index.uses(outer));
         return inOrder && lanesAreIndependent(collapsed) ? Optional.of(collapsed) : Optional.empty();
+    }
+
+    static boolean isInnermost(Statement.For loop) {
+        return Statements.all(loop.body()).allMatch(LoopCollapse::isPlain);
     }
 
     private static boolean isPlain(Statement statement) {

@@ -1,7 +1,10 @@
 package dev.heddle.sim.internal.fast;
 
 import com.palantir.javapoet.CodeBlock;
+import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.internal.index.Index;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,10 +53,21 @@ final class Node {
         return place == Place.VECTOR;
     }
 
+    /** The JIT vectorises a conversion of {@code f16} only in a loop that does nothing else. */
+    boolean wantsOwnLoop() {
+        return place == Place.SCALAR
+                && (value instanceof Value.Load load
+                        ? load.buffer().type() == DType.F16
+                        : value instanceof Value.Convert convert && convert.target() == DType.F16);
+    }
+
     int cost() {
-        return isVector() && value instanceof Value.Apply apply
-                ? VectorJava.cost(apply.operator(), apply.operandType())
-                : place == Place.UNEVEN ? 4 : 1;
+        if (!isVector()) {
+            return place == Place.UNEVEN ? 4 : 1;
+        }
+        return value instanceof Value.Load(Buffer buffer, Index _)
+                ? (buffer.type() != DType.BF16 ? 1 : isStore ? VectorHalves.STORE_COST : VectorHalves.LOAD_COST)
+                : VectorJava.cost(value);
     }
 
     /** Its name, or its text if it is inline. */

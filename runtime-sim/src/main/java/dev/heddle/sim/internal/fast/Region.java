@@ -32,6 +32,28 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
                 Statements.withIndices(statements, change));
     }
 
+    Region withRows(List<Atom.Variable> newRows) {
+        return new Region(lane, newRows, guards, statements);
+    }
+
+    /** Whether every index moves evenly along the lanes, the rows and some more variables, and no guard that has failed holds again further on. */
+    boolean isLinear(List<Atom.Variable> more) {
+        List<Atom.Variable> moving =
+                Stream.of(more, rows, List.of(lane)).flatMap(List::stream).toList();
+        return indices()
+                        .flatMap(Index::atoms)
+                        .noneMatch(atom ->
+                                atom instanceof Atom.Binary && moving.stream().anyMatch(Index.of(atom)::uses))
+                && guards.stream()
+                        .allMatch(guard -> !(guard.condition() instanceof Guard.Less(Index value, Index limit))
+                                || (value.isMonotone() && moving.stream().noneMatch(limit::uses)));
+    }
+
+    /** Whether it reads nothing that it writes, so that running a lane twice does no harm. */
+    boolean onlyWritesResults() {
+        return statements.stream().flatMap(Statements::reads).noneMatch(written()::contains);
+    }
+
     Stream<Index> indices() {
         return Stream.concat(
                 guards.stream().flatMap(Guard::indices), statements.stream().flatMap(Statements::indices));
@@ -60,23 +82,27 @@ record Region(Atom.Variable lane, List<Atom.Variable> rows, List<Guard> guards, 
 
     /** How far an index moves from one lane to the next, so long as no quotient in it changes. */
     Index stride(Index index) {
+        return stride(index, lane);
+    }
+
+    static Index stride(Index index, Atom.Variable along) {
         Index stride = Index.ZERO;
         for (Term term : index.terms()) {
             for (Atom atom : term.factors()) {
                 List<Atom> others = new ArrayList<>(term.factors());
                 others.remove(atom);
                 stride = stride.plus(
-                        Index.sum(List.of(new Term(term.coefficient(), others))).times(stride(atom)));
+                        Index.sum(List.of(new Term(term.coefficient(), others))).times(stride(atom, along)));
             }
         }
         return stride;
     }
 
-    private Index stride(Atom atom) {
+    private static Index stride(Atom atom, Atom.Variable along) {
         return switch (atom) {
             case Atom.Size _, Atom.Quotient _, Atom.Xor _ -> Index.ZERO;
-            case Atom.Variable variable -> variable.equals(lane) ? Index.ONE : Index.ZERO;
-            case Atom.Remainder remainder -> stride(remainder.left());
+            case Atom.Variable variable -> variable.equals(along) ? Index.ONE : Index.ZERO;
+            case Atom.Remainder remainder -> stride(remainder.left(), along);
         };
     }
 

@@ -80,7 +80,8 @@ final class RegionJava {
         chunks.stream()
                 .flatMap(chunk -> ChunkJava.imports(chunk).stream())
                 .filter(Node::isPerLane)
-                .forEach(node -> carriers.computeIfAbsent(node, _ -> owner.addCarrier(node.value.type())));
+                .forEach(node -> carriers.computeIfAbsent(
+                        node, _ -> JavaNames.of(owner.addCarrier(node.value.type(), MAX_LANES))));
         chunks.forEach(chunk -> code.add(new ChunkJava(names, region, chunk, carriers).addTo(owner)));
     }
 

@@ -6,6 +6,7 @@ import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
 import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
+import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
@@ -32,7 +33,10 @@ final class RegionMaker {
      */
     private final Map<Buffer, Map<Atom, Index>> firstThread = new HashMap<>();
 
+    private final Map<Buffer, Long> interleaved;
+
     RegionMaker(Kernel kernel, Gang gang) {
+        this.interleaved = Interleaving.of(kernel);
         this.geometry = kernel.geometry();
         this.gang = gang;
         this.lane = lane(geometry);
@@ -84,9 +88,20 @@ final class RegionMaker {
                 : new Region(joined, rows.subList(0, rows.size() - 1), wide.guards(), wide.statements());
     }
 
+    /** On the chip, half-precision values are kept as the floats that they were rounded to. */
+    static Buffer widened(Buffer buffer) {
+        return buffer.kind().isGlobal() || !VectorJava.isHalf(buffer.type())
+                ? buffer
+                : Buffer.of(buffer.name(), DType.F32, buffer.kind(), buffer.size(), buffer.reason());
+    }
+
     /** The length of the array that holds an on-chip buffer. */
     long length(Buffer buffer) {
-        return buffer.size() * gang.capacity() * (buffer.kind() == Buffer.Kind.REGISTERS ? geometry.threads() : 1);
+        long together = interleaved.getOrDefault(buffer, 1L);
+        return Math.ceilDiv(buffer.size(), together)
+                * together
+                * gang.capacity()
+                * (buffer.kind() == Buffer.Kind.REGISTERS ? geometry.threads() : 1);
     }
 
     /** The element's place in its array. The threads' copies of a register lie side by side, and then the members'. */
@@ -96,7 +111,7 @@ final class RegionMaker {
 
     /** The place of the copy that belongs to another thread, whose indices {@code thread} gives. */
     private Value.Load inArray(Value.Load element, Map<Atom, Index> thread) {
-        Buffer buffer = element.buffer();
+        Buffer buffer = widened(element.buffer());
         Index member = Index.of(gang.member());
         if (buffer.kind() != Buffer.Kind.REGISTERS) {
             return buffer.kind().isGlobal()
@@ -104,19 +119,23 @@ final class RegionMaker {
                     : new Value.Load(buffer, member.times(buffer.size()).plus(element.index()));
         }
         List<ParallelType> others = geometry.launchedThreads().stream().skip(1).toList();
+        Index together = Index.of(interleaved.getOrDefault(buffer, 1L));
+        boolean apart = together.equals(Index.ONE);
         return new Value.Load(
                 buffer,
                 Index.rowMajor(
                         List.of(
-                                element.index(),
+                                apart ? element.index() : element.index().div(together),
                                 geometry.linearIndex(others).substitute(thread),
                                 member,
-                                Index.of(lane).substitute(thread)),
+                                Index.of(lane).substitute(thread),
+                                apart ? Index.ZERO : element.index().mod(together)),
                         List.of(
                                 Index.of(buffer.size()),
                                 geometry.count(others),
                                 Index.of(gang.capacity()),
-                                lane.extent())));
+                                lane.extent(),
+                                together)));
     }
 
     private Statement inArrays(Statement statement, Set<Buffer> written) {

@@ -22,7 +22,7 @@ final class StraightLines {
         return runs;
     }
 
-    private static boolean isStraight(Statement statement) {
+    static boolean isStraight(Statement statement) {
         return statement instanceof Statement.Let || statement instanceof Statement.Store;
     }
 }

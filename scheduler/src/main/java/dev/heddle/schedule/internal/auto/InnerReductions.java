@@ -15,10 +15,10 @@ final class InnerReductions {
     /** Small blocks leave room for others, whose loads hide the meeting. */
     private static final int STREAMING_THREADS = 256;
 
-    /** On the JVM the threads meet in scalar code, while each trip is one call of a vector loop. */
-    private static final int JVM_TRIPS = 8;
+    /** On the JVM, the running results of this many lanes stay in the CPU's registers for a whole row. */
+    private static final int JVM_MOST_LANES = 128;
 
-    private static final int JVM_MOST_LANES = 256;
+    private static final int JVM_TRIPS = 8;
 
     private InnerReductions() {}
 

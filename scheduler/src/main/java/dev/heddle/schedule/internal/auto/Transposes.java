@@ -12,11 +12,14 @@ import java.util.stream.Stream;
 /**
  * A pointwise kernel that reads along one axis and writes along another works in square tiles. On a GPU the tile passes through
  * shared memory, so that warps run along memory on both sides, and is swizzled, so that neither its rows nor its columns meet in
- * a bank. On the JVM the first cache holds the tile, and a copy would only cost time.
+ * a bank. On the JVM a tile is a few long rows of the result, which the simulator turns in its registers.
  */
 final class Transposes {
     /** With a shorter side, a warp's scattered accesses still fill their sectors between them. */
     private static final int LEAST_SIDE = 8;
+
+    /** A tile, between the position that is read along and the one that is written along. */
+    private record Shape(int read, int written, int alongRead, int alongWritten, int rows) {}
 
     private Transposes() {}
 
@@ -39,8 +42,11 @@ final class Transposes {
     static void schedule(KernelDraft kernel, int read) {
         int written = writtenAxis(kernel);
         boolean jvm = kernel.workload().isJvm();
-        int side = kernel.pick("tile", Target.WARP, jvm ? 8 : Target.WARP, jvm ? 256 : 64);
-        int rows = jvm ? 1 : kernel.pick("rows", 8, 1, 16);
+        int side = kernel.pick("tile", Target.WARP, jvm ? 16 : Target.WARP, jvm ? 256 : 64);
+        int length = jvm
+                ? kernel.pick("lanes", Workload.powerOfTwoAbove(kernel.size(List.of(written))), Target.WARP, 1024)
+                : side;
+        Shape shape = new Shape(read, written, side, length, jvm ? 1 : kernel.pick("rows", 8, 1, 16));
         Predicate<Staging.Value> isTransposed = value -> {
             Access access = Access.of(kernel.workload(), kernel.state(value.reader), value.read);
             return access.isFullSize() && (value.places.size() > 1 || crosses(access, value.reader, read, written));
@@ -50,7 +56,7 @@ final class Transposes {
                 : Staging.of(kernel, kernel.members(), new Staging.Rule(Member::isFullSize, isTransposed, false, 1));
         for (Member tile : tiles) {
             boolean crossing = kernel.accesses(tile).anyMatch(access -> crosses(access, tile, read, written));
-            tile(kernel, tile, read, written, crossing ? read : written, side, rows);
+            tile(kernel, tile, shape, crossing ? read : written);
             if (crossing) {
                 Swizzles.apply(
                         kernel.stage(tile),
@@ -60,20 +66,24 @@ final class Transposes {
                         Target.WARP);
             }
         }
-        kernel.members().forEach(member -> tile(kernel, member, read, written, written, side, rows));
+        kernel.members().forEach(member -> tile(kernel, member, shape, written));
     }
 
-    private static void tile(
-            KernelDraft kernel, Member member, int read, int written, int lanesAlong, int side, int rows) {
+    private static void tile(KernelDraft kernel, Member member, Shape shape, int lanesAlong) {
+        int read = shape.read();
         Loops loops = kernel.loops(member);
-        Axis.Split ofRead = loops.split(member.axes().get(read), side, true);
-        Axis.Split ofWritten = loops.split(member.axes().get(written), side, true);
+        Axis.Split ofRead = loops.split(member.axes().get(read), shape.alongRead(), true);
+        Axis.Split ofWritten = loops.split(member.axes().get(shape.written()), shape.alongWritten(), true);
         List<Axis> grid = new ArrayList<>(member.axes());
         grid.removeAll(List.of(ofRead.whole(), ofWritten.whole()));
-        grid.addAll(List.of(ofRead.outer(), ofWritten.outer()));
+        grid.addAll(
+                kernel.workload().isJvm()
+                        ? List.of(ofWritten.outer(), ofRead.outer())
+                        : List.of(ofRead.outer(), ofWritten.outer()));
         List<Axis> inside = new ArrayList<>(
                 List.of(loops.bound((lanesAlong == read ? ofRead : ofWritten).inner(), ParallelType.TIDx)));
-        inside.addFirst(loops.peel((lanesAlong == read ? ofWritten : ofRead).inner(), rows, ParallelType.TIDy, inside));
+        inside.addFirst(
+                loops.peel((lanesAlong == read ? ofWritten : ofRead).inner(), shape.rows(), ParallelType.TIDy, inside));
         loops.bound(inside.getFirst(), kernel.workload().isJvm() ? ParallelType.Serial : ParallelType.Unroll);
         loops.finish(Stream.concat(loops.onGrid(grid).stream(), inside.stream()).toList());
     }

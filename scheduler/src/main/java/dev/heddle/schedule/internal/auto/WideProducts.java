@@ -9,69 +9,106 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Matmul on the JVM. A block is one long row of lanes along N, and each lane adds up a few rows of results, which together stay in
- * the first cache. Each step along K is then a vector loop for each row, over one row of the second operand. Where that row is
- * scattered or has to be converted, it is repacked, or else fetched once for all the rows.
+ * Matmul on the JVM. A block is a row of lanes along N, and each lane adds up many rows of results, a stretch of K at a time.
+ * The simulator covers that with tiles in the CPU's registers. They read the second operand's stretch from the first cache, if it is
+ * repacked or copied. An operand that has to be converted or computed is copied, so that this is done once for all the tiles.
  */
 final class WideProducts {
-    private static final int LANES = 256;
-    private static final int ROWS = 16;
+    private static final int LANES = 64;
+    private static final int ROWS = 128;
+    private static final int DEPTH = 128;
+    /** With fewer rows, repacking an operand costs as much as it saves. */
+    private static final int ROWS_TO_REPACK = 32;
 
     private final KernelDraft kernel;
+    private final Workload workload;
+    private final List<Axis> axes;
     private final int lanes;
     private final int rows;
+    private final int depth;
 
     private WideProducts(KernelDraft kernel) {
         this.kernel = kernel;
-        List<Axis> axes = kernel.first().axes();
-        int m = Workload.powerOfTwoAbove(kernel.workload().size(axes.get(axes.size() - 2)));
-        int n = Workload.powerOfTwoAbove(kernel.workload().size(axes.getLast()));
-        this.lanes = kernel.pick("lanes", LANES, Math.min(n, Target.WARP), Math.min(n, 1024));
-        this.rows = kernel.pick("rows", ROWS, 2, Math.min(m, 64));
+        this.workload = kernel.workload();
+        this.axes = kernel.first().axes();
+        int m = Workload.powerOfTwoAbove(workload.size(side(0)));
+        int n = Workload.powerOfTwoAbove(workload.size(side(1)));
+        this.lanes = kernel.pick("lanes", LANES, Math.min(n, Target.WARP), Math.min(n, 256));
+        this.rows = kernel.pick("rows", ROWS, 4, Math.min(m, ROWS));
+        this.depth = kernel.pick(
+                "depth",
+                DEPTH,
+                2,
+                Math.clamp(Workload.powerOfTwoAbove(workload.size(Products.summed(kernel))), 2, DEPTH));
     }
 
     static void schedule(KernelDraft kernel) {
         WideProducts tiling = new WideProducts(kernel);
         int sharedLoops = tiling.tile(kernel.first(), true);
-        tiling.fetchSecondOperand(sharedLoops);
+        boolean contiguous = Products.runsAlong(kernel, 1, tiling.side(1));
+        boolean packed = Products.repack(
+                kernel,
+                tiling.workload.size(tiling.side(0)) >= ROWS_TO_REPACK && (tiling.isPlain(1) || !contiguous),
+                true);
+        if (!tiling.isPlain(0)) {
+            tiling.copyFirstOperand(sharedLoops);
+        }
+        if (!tiling.isPlain(1) || !(contiguous || packed)) {
+            tiling.copySecondOperand(sharedLoops);
+        }
         kernel.members().stream().skip(1).forEach(member -> tiling.tile(member, false));
     }
 
-    /** Gives the number of loops down to the summed one. Blocks that follow each other read the same part of the second operand. */
+    private Axis side(int operand) {
+        return axes.get(axes.size() - 2 + operand);
+    }
+
+    /** Gives the number of loops down to the one over stretches. Blocks that follow each other read the same part of the second operand. */
     private int tile(Member member, boolean sums) {
         Loops loops = kernel.loops(member);
-        List<Axis> axes = member.axes();
-        Axis.Split ofRows = loops.split(axes.get(axes.size() - 2), rows, true);
-        Axis.Split ofColumns = loops.split(axes.getLast(), lanes, true);
+        List<Axis> own = member.axes();
+        Axis.Split ofRows = loops.split(own.get(own.size() - 2), rows, true);
+        Axis.Split ofColumns = loops.split(own.getLast(), lanes, true);
         List<Axis> order = new ArrayList<>(loops.onGrid(
-                Stream.concat(axes.stream().limit(axes.size() - 2L), Stream.of(ofColumns.outer(), ofRows.outer()))
+                Stream.concat(own.stream().limit(own.size() - 2L), Stream.of(ofColumns.outer(), ofRows.outer()))
                         .toList()));
         int sharedLoops = order.size() + 1;
         if (sums) {
-            order.add(Products.summed(kernel));
+            Axis.Split stretches = loops.split(Products.summed(kernel), depth, true);
+            order.addAll(List.of(stretches.outer(), stretches.inner()));
         }
         order.addAll(List.of(ofRows.inner(), loops.bound(ofColumns.inner(), ParallelType.TIDx)));
         loops.finish(order);
         return sharedLoops;
     }
 
-    private void fetchSecondOperand(int sharedLoops) {
-        Workload workload = kernel.workload();
-        List<Axis> axes = kernel.first().axes();
+    /** Whether an operand lies in memory as the numbers that are multiplied. */
+    private boolean isPlain(int operand) {
         StageState product = kernel.state(kernel.first());
-        Cone cone = Cone.of(workload, List.of(product.computation().reads().get(1)));
-        boolean plain = cone.operands().keySet().stream()
+        return Cone.of(workload, List.of(product.computation().reads().get(operand))).operands().keySet().stream()
                 .map(workload::producer)
                 .allMatch(stage -> stage.dtype() == product.dtype().computeType()
                         && (stage.isView() || !workload.isFolded(stage)));
-        boolean contiguous = Products.runsAlong(kernel, 1, axes.getLast());
-        boolean reused = workload.size(axes.get(axes.size() - 2)) >= 2L * rows;
-        boolean packed = Products.repack(kernel, !contiguous && reused, !contiguous);
-        if (!plain || !(contiguous || packed)) {
-            OperandTile row = OperandTile.of(kernel, 1, sharedLoops);
-            Loops loops = new Loops(workload, row.stage());
-            loops.finish(List.of(loops.bound(
-                    row.loopAlong(new Axis.Split(axes.getLast(), lanes, true).inner()), ParallelType.TIDx)));
-        }
+    }
+
+    private void copyFirstOperand(int sharedLoops) {
+        OperandTile tile = OperandTile.of(kernel, 0, sharedLoops);
+        Loops loops = new Loops(workload, tile.stage());
+        List<Axis> order = new ArrayList<>();
+        order.addFirst(loops.peel(tile.loopAlong(stretch()), lanes, ParallelType.TIDx, order));
+        order.addFirst(tile.loopAlong(new Axis.Split(side(0), rows, true).inner()));
+        loops.finish(order);
+    }
+
+    private void copySecondOperand(int sharedLoops) {
+        OperandTile tile = OperandTile.of(kernel, 1, sharedLoops);
+        Loops loops = new Loops(workload, tile.stage());
+        loops.finish(List.of(
+                tile.loopAlong(stretch()),
+                loops.bound(tile.loopAlong(new Axis.Split(side(1), lanes, true).inner()), ParallelType.TIDx)));
+    }
+
+    private Axis stretch() {
+        return new Axis.Split(Products.summed(kernel), depth, true).inner();
     }
 }
