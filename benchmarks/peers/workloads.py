@@ -1,0 +1,63 @@
+"""Shapes and launch geometry of the workloads. Needs only the standard library."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+Shape = tuple[int, ...]
+Size = Literal["full", "small"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The arrays and the launch of one workload at one size; grid and block are (x, y)."""
+
+    inputs: list[Shape]
+    output: Shape
+    grid: tuple[int, int]
+    block: tuple[int, int]
+    scratch: tuple[int, ...] = ()  # lengths of zeroed 32-bit arrays passed after the output
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Extents are (rows, cols), or (rows, cols, depth) for matmul."""
+
+    layout: Callable[..., Layout]
+    full: Shape
+    small: Shape
+
+    def extents(self, size: Size) -> Shape:
+        return {"full": self.full, "small": self.small}[size]
+
+
+WORKLOADS = {
+    "bias_gelu": Workload(
+        lambda r, c: Layout([(r, c), (c,)], (r, c), (r * c // 512, 1), (128, 1)),
+        full=(4096, 4096), small=(32, 4096),
+    ),
+    "row_sum_neg": Workload(
+        lambda r, c: Layout([(r, c)], (r,), (4, r), (128, 1), scratch=(4 * r, r)),
+        full=(100, 100_000), small=(2, 100_000),
+    ),
+    "col_sum": Workload(
+        lambda r, c: Layout([(r, c)], (c,), (c // 32, 1), (32, 8)),
+        full=(4096, 4096), small=(4096, 64),
+    ),
+    "softmax": Workload(
+        lambda r, c: Layout([(r, c)], (r, c), (r, 1), (256, 1)),
+        full=(4096, 4096), small=(8, 4096),
+    ),
+    "layer_norm": Workload(
+        lambda r, c: Layout([(r, c), (c,), (c,)], (r, c), (r, 1), (128, 1)),
+        full=(8192, 1024), small=(16, 1024),
+    ),
+    "transpose": Workload(
+        lambda r, c: Layout([(r, c)], (c, r), (c // 32, r // 32), (32, 8)),
+        full=(4096, 4096), small=(256, 256),
+    ),
+    "matmul": Workload(
+        lambda r, c, d: Layout([(r, d), (d, c)], (r, c), (c // 64, r // 64), (16, 16)),
+        full=(1024, 1024, 1024), small=(128, 64, 32),
+    ),
+}  # fmt: skip
