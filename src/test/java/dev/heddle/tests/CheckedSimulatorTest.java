@@ -218,6 +218,20 @@ class CheckedSimulatorTest {
     }
 
     @Test
+    void aWriteRacesWithAnEarlierReadOfAnotherThread() {
+        Program looped = lower(
+                "fusion f(x: f32[3, 4]) { t = neg(x); y = flip(t, 1); return y }\n",
+                "t.computeAt(y, 1); t.axis(1).parallelize(TIDx); y.axis(1).parallelize(TIDx)");
+        assertThat(messages(without(
+                        looped,
+                        statement -> statement instanceof Statement.Barrier barrier
+                                && barrier.reason().contains("still be reading"))))
+                .singleElement()
+                .asString()
+                .startsWith("race: a store of t[0]; thread [3, 0, 0] of block [0, 0, 0] read it at line");
+    }
+
+    @Test
     void findingsAreCapped() {
         Program faulty = plant(
                 WARP,

@@ -1,10 +1,15 @@
 package dev.heddle.sim.internal.checked;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * For each cell of some memory, its last write and enough of the reads since to find any race, in 18 bytes. A read by
  * an earlier block stays, as it races with any write to come. Otherwise the latest read and one other thread are enough.
  */
 final class History {
+    private static final int MOST_PUT_OFF = 4096;
+
     private final Clock clock;
     private final boolean isShared;
     private final long[] writes;
@@ -13,10 +18,38 @@ final class History {
     /** One more than a thread that has also read it since the last barrier, or 0. */
     private char[] otherReaders = {};
 
+    /** The reads that are not noted yet, and whether anything was written, since this barrier. */
+    private long since;
+
+    private final List<Runnable> putOff = new ArrayList<>();
+    private boolean written;
+
     History(Clock clock, long cells, boolean isShared) {
         this.clock = clock;
         this.isShared = isShared;
         this.writes = new long[Math.toIntExact(cells)];
+    }
+
+    /** Takes on noting some reads later, if it can. In shared memory they matter only if a write lies between the same two barriers, and mostly none does. */
+    boolean putsOff(Runnable noting) {
+        dropStale();
+        return isShared && !written && putOff.size() < MOST_PUT_OFF && putOff.add(noting);
+    }
+
+    /** Must come before any write is noted. */
+    void catchUp() {
+        dropStale();
+        written = true;
+        putOff.forEach(Runnable::run);
+        putOff.clear();
+    }
+
+    private void dropStale() {
+        if (since != clock.barrier) {
+            since = clock.barrier;
+            written = false;
+            putOff.clear();
+        }
     }
 
     long lastWrite(int cell) {

@@ -30,7 +30,15 @@ final class Site {
         locate(index, offset, active);
         cells.read(places, active.length, into);
         if (watch != null) {
-            findRaces(watch, active);
+            BlockMemory.Watch watched = watch;
+            long shift = index.base + offset;
+            if (!index.table.isFixed
+                    || !watched.history().putsOff(() -> {
+                        locate(new Spread(index.table), shift, active);
+                        findRaces(watched, active);
+                    })) {
+                findRaces(watched, active);
+            }
             if (watch.overlaps()) {
                 forgetOverwritten(watch, active.length, into);
             }
@@ -38,6 +46,9 @@ final class Site {
     }
 
     void store(Spread index, long offset, int[] active, Lanes values) {
+        if (watch != null) {
+            watch.history().catchUp();
+        }
         locate(index, offset, active);
         boolean reports = !values.allDefined && buffer.kind() == Buffer.Kind.OUTPUT;
         for (int lane = 0; reports && lane < active.length; lane++) {

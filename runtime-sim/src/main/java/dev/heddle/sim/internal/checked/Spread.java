@@ -9,6 +9,7 @@ final class Spread {
     /** By thread number. Only the active threads' entries mean anything. */
     static final class Table {
         final long[] values;
+        final boolean isFixed;
         final boolean isZero;
         /** Whether each entry is one more than the last. */
         final boolean counts;
@@ -18,12 +19,14 @@ final class Spread {
         /** One that is filled in anew at each use. */
         Table(int threads) {
             this.values = new long[threads];
+            this.isFixed = false;
             this.isZero = false;
             this.counts = false;
         }
 
         Table(long[] fixed) {
             this.values = fixed;
+            this.isFixed = true;
             this.isZero = Arrays.stream(fixed).allMatch(value -> value == 0);
             this.counts = IntStream.range(0, fixed.length).allMatch(thread -> fixed[thread] == fixed[0] + thread);
             this.largest = Arrays.stream(fixed).max().orElseThrow();

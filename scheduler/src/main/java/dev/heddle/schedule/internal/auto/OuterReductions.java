@@ -13,6 +13,9 @@ final class OuterReductions {
     /** Fewer terms than this in each thread would not pay for their meeting in shared memory. */
     private static final int LEAST_TERMS = 8;
 
+    /** The longer the piece of a row that a CPU reads, the better it fetches ahead. */
+    private static final int JVM_WIDTH = 4;
+
     private OuterReductions() {}
 
     /** The threads that should read side by side: a warp, or as many lanes as a CPU needs to fetch ahead. */
@@ -25,7 +28,9 @@ final class OuterReductions {
         Workload workload = kernel.workload();
         long rows = kernel.size(segment.rows());
         long length = kernel.size(segment.columns);
-        int widest = workload.isJvm() ? 1 : kernel.vectorAlong(segment.fastest);
+        int widest = workload.isJvm()
+                ? Math.clamp(Workload.powerOfTwoAbove(rows) / lanes(workload), 1, JVM_WIDTH)
+                : kernel.vectorAlong(segment.fastest);
         boolean staysFull = segment.spreads || rows / lanes(workload) / widest >= workload.blocksToFill();
         int width = kernel.pick("vector", staysFull ? widest : 1, 1, widest);
         int most = Workload.powerOfTwoAbove(Math.ceilDiv(rows, width));

@@ -42,7 +42,11 @@ final class Transposes {
     static void schedule(KernelDraft kernel, int read) {
         int written = writtenAxis(kernel);
         boolean jvm = kernel.workload().isJvm();
-        int side = kernel.pick("tile", Target.WARP, jvm ? 16 : Target.WARP, jvm ? 256 : 64);
+        int side = kernel.pick(
+                "tile",
+                jvm ? Math.min(128, Workload.powerOfTwoAbove(kernel.size(List.of(read)))) : Target.WARP,
+                jvm ? 16 : Target.WARP,
+                jvm ? 256 : 64);
         int length = jvm
                 ? kernel.pick("lanes", Workload.powerOfTwoAbove(kernel.size(List.of(written))), Target.WARP, 1024)
                 : side;
