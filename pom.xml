@@ -23,6 +23,8 @@
     <module>codegen</module>
     <module>runtime-sim</module>
     <module>formats</module>
+    <module>runtime-cuda</module>
+    <module>inspector</module>
     <module>benchmarks</module>
     <module>cli</module>
     <module>src/test</module>
@@ -61,6 +63,16 @@
       <dependency>
         <groupId>dev.heddle</groupId>
         <artifactId>heddle-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-runtime-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-inspector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
+      <artifactId>heddle-inspector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
       <artifactId>heddle-runtime-sim</artifactId>
     </dependency>
     <dependency>

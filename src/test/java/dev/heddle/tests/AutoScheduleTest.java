@@ -91,7 +91,11 @@ class AutoScheduleTest {
     @ValueSource(strings = {"bool", "bf16", "f32", "f64"})
     void aTransposeHasNoBankConflict(String type) {
         Fusion fusion = Runs.fusion("fusion f(x: " + type + "[M, N]) { y = permute(x, [1, 0]); return y }");
-        for (Map<String, Long> sizes : List.of(Map.of("M", 128L, "N", 64L), Map.of("M", 77L, "N", 131L))) {
+        for (Map<String, Long> sizes : List.of(
+                Map.of("M", 128L, "N", 64L),
+                Map.of("M", 77L, "N", 131L),
+                Map.of("M", 70L, "N", 34L),
+                Map.of("M", 36L, "N", 100L))) {
             Program program = Runs.assertCorrect(fusion, sizes);
             assertThat(program.cuda()).contains("__shared__");
             assertThat(CountersTest.count(program).total().bankConflicts()).isZero();

@@ -43,6 +43,10 @@ record CaseFile(Path path, String run) {
         return directives(path, "expect");
     }
 
+    boolean mustRun() {
+        return expectations().stream().noneMatch(wish -> wish.contains("error") || wish.contains("refused"));
+    }
+
     boolean hasSchedule() {
         return !FusionFile.read(path).scheduleNames().isEmpty();
     }

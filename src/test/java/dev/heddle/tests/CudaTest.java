@@ -8,17 +8,13 @@ import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Fusion;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -90,12 +86,6 @@ class CudaTest {
 
     @Test
     void nvccAcceptsEveryKindOfKernelWithoutAWarning(@TempDir Path directory) throws Exception {
-        Optional<Path> nvcc = Pattern.compile(java.io.File.pathSeparator)
-                .splitAsStream(System.getenv("PATH"))
-                .map(folder -> Path.of(folder, "nvcc"))
-                .filter(Files::isExecutable)
-                .findFirst();
-        Assumptions.assumeTrue(nvcc.isPresent(), "nvcc is not on the PATH");
         List<Program> programs = new ArrayList<>(List.of(
                 Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES), Runs.lower(Runs.fusion(ASSEMBLY), Map.of("N", 8L))));
         try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
@@ -113,20 +103,11 @@ class CudaTest {
         }
         Map<String, Program> byName = programs.stream()
                 .collect(Collectors.toMap(program -> program.fusion().name(), program -> program, (first, _) -> first));
-        List<String> command = new ArrayList<>(
-                List.of(nvcc.orElseThrow().toString(), "-arch=sm_90", "-cubin", "-Werror=all-warnings"));
-        command.addAll(CudaEmitter.FLAGS);
+        List<Path> files = new ArrayList<>();
         for (Program program : byName.values()) {
-            command.add(Files.writeString(directory.resolve(program.fusion().name() + ".cu"), program.cuda())
-                    .toString());
+            files.add(Files.writeString(directory.resolve(program.fusion().name() + ".cu"), program.cuda()));
         }
-
-        Process compiler = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .start();
-
-        assertThat(compiler.getInputStream()).asString(StandardCharsets.UTF_8).isEmpty();
-        assertThat(compiler.waitFor()).isZero();
+        assertThat(Tools.run(directory, "nvcc", "-arch=sm_90", "-cubin", CudaEmitter.FLAGS, files))
+                .isEmpty();
     }
 }

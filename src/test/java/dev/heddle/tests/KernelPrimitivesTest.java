@@ -30,8 +30,11 @@ class KernelPrimitivesTest {
         return Runs.assertCorrect(Runs.schedule(text), text.contains("[N]") ? Map.of("N", 5L) : Map.of());
     }
 
-    private static int occurrences(Program program, String text) {
-        return program.cuda().split(Pattern.quote(text), -1).length - 1;
+    private static long occurrences(Program program, String text) {
+        return Pattern.compile(text, Pattern.LITERAL)
+                .matcher(program.kernelIr())
+                .results()
+                .count();
     }
 
     @Test
@@ -40,7 +43,7 @@ class KernelPrimitivesTest {
                 fusion f(x: f32[N]) { a = exp(x); b = exp(x); dead = sin(x); k = sqrt(full([N], 4, f32)); y = a * b + k; return y }
                 schedule s { simplify(); b.axis(0).parallelize(TIDx) }
                 """);
-        assertThat(occurrences(program, "expf(")).isEqualTo(1);
+        assertThat(occurrences(program, "exp(")).isEqualTo(1);
         assertThat(program.cuda()).contains("threadIdx.x", "2.0f").doesNotContain("sinf", "sqrtf");
     }
 
@@ -55,9 +58,9 @@ class KernelPrimitivesTest {
 
     @Test
     void recomputeForGivesOneConsumerItsOwnCopy() {
-        assertThat(occurrences(correct(FORK + "schedule s { e.split(0, 2) }"), "expf("))
+        assertThat(occurrences(correct(FORK + "schedule s { e.split(0, 2) }"), "exp("))
                 .isEqualTo(1);
-        assertThat(occurrences(correct(FORK + "schedule s { e.split(0, 2); again = e.recomputeFor(b) }"), "expf("))
+        assertThat(occurrences(correct(FORK + "schedule s { e.split(0, 2); again = e.recomputeFor(b) }"), "exp("))
                 .isEqualTo(2);
     }
 

@@ -79,7 +79,7 @@ class LoweringTest {
         Program program = Runs.assertCorrect(example("bias-gelu"), Map.of("M", rows, "N", columns));
 
         Map<String, Integer> widths = Runs.statements(program, Statement.Copy.class).stream()
-                .collect(Collectors.toMap(copy -> copy.from().name(), Statement.Copy::width));
+                .collect(Collectors.toMap(copy -> copy.from().name(), Statement.Copy::width, Math::min));
         assertThat(widths.getOrDefault("x", 0)).isEqualTo(width);
         assertThat(widths.containsKey("bias")).isEqualTo(columns % 2 == 0);
     }
@@ -292,8 +292,8 @@ class LoweringTest {
         Schedule schedule = example("bias-gelu");
 
         assertThat(Runs.lower(schedule, Map.of("M", 1L << 15, "N", 1L << 15)).cuda())
-                .contains("int N)")
-                .doesNotContain("long long");
+                .contains("int N,", "const int bx")
+                .doesNotContain("long long ");
         assertThat(Runs.lower(schedule, Map.of("M", 1L << 16, "N", 1L << 16)).cuda())
                 .contains("long long N)", "const long long bx");
     }

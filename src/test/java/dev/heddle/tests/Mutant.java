@@ -30,7 +30,8 @@ record Mutant(Kind kind, String site, Program program) {
         BOUNDS_GUARD,
         TERM_GUARD,
         OWNERSHIP_GUARD,
-        REDUNDANCY_GUARD;
+        REDUNDANCY_GUARD,
+        INTERIOR_GUARD;
 
         /** These leave a result right by luck, so comparing it with the reference is not enough. */
         boolean needsFinding() {
@@ -68,6 +69,7 @@ record Mutant(Kind kind, String site, Program program) {
                 List.of(new Change(Kind.INITIALISATION, store.buffer().name(), drop));
             case Statement.If branch ->
                 branch.guards().stream()
+                        .filter(guard -> !(guard.condition() instanceof Guard.NotAll))
                         .flatMap(guard -> changes(branch, guard, kernel))
                         .toList();
             default -> List.of();

@@ -52,6 +52,8 @@ class MutationTest {
             case TERM_GUARD -> site.file().contains("block-stage-inside-serial-stage");
             case INITIALISATION ->
                 site.file().contains("recurrence-over-threads") && site.site().matches(".*_(carry|total)(_1)?");
+            case INTERIOR_GUARD ->
+                site.site().matches("(split_merge_split_0 .* doubled|vector_under_flattened_loop_0 .* shifted)");
             case BARRIER, FENCE, ELECTION, OWNERSHIP_GUARD -> false;
         };
     }

@@ -1,5 +1,6 @@
 package dev.heddle.bench;
 
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.benchmarks.internal.RandomInputs;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
@@ -33,7 +34,8 @@ public final class Bench {
     private final Map<String, List<Long>> sweeps = new LinkedHashMap<>();
     private final Map<String, Tensor> inputs = new HashMap<>();
     private boolean automatic;
-    private Target target = Target.JVM;
+    private Machine machine = Machine.SIMULATOR;
+    private Optional<Target> chosenTarget = Optional.empty();
     private int threads = Runtime.getRuntime().availableProcessors();
     private long seed;
     private Optional<Duration> time = Optional.empty();
@@ -81,9 +83,15 @@ public final class Bench {
         return this;
     }
 
-    /** The limits, and what the automatic schedule is for. The default is {@link Target#JVM}. */
+    /** The limits, and what the automatic schedule is for. The default suits the machine. */
     public Bench target(Target target) {
-        this.target = target;
+        this.chosenTarget = Optional.of(target);
+        return this;
+    }
+
+    /** Times on the first GPU, in place of the fast simulator. */
+    public Bench onGpu() {
+        machine = Machine.GPU;
         return this;
     }
 
@@ -110,6 +118,7 @@ public final class Bench {
     }
 
     public BenchReport run() {
+        Target target = chosenTarget.orElseGet(machine::target);
         List<Entrants.Field> fields =
                 new Entrants(fusion, schedules, automatic || schedules.isEmpty(), target, sweeps).fields(inputs);
         long forks =
@@ -118,7 +127,7 @@ public final class Bench {
                 .orElse(Collections.max(List.of(USUAL_TIME.dividedBy(forks), LEAST_USUAL_EACH)));
         AtomicLong done = new AtomicLong();
         Contest contest = new Contest(
-                new Forks(each, threads),
+                new Forks(each, machine, threads),
                 target,
                 () -> progress.accept((double) done.incrementAndGet() / (double) forks));
         fields.forEach(

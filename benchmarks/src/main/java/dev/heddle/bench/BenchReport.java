@@ -30,8 +30,10 @@ public final class BenchReport {
     private final List<Row> rows;
     private final List<Failure> failures;
     private final String json;
+    private final boolean simulated;
 
-    BenchReport(List<Row> rows, List<Failure> failures, String json) {
+    BenchReport(List<Row> rows, List<Failure> failures, String json, boolean simulated) {
+        this.simulated = simulated;
         this.rows = List.copyOf(rows);
         this.failures = List.copyOf(failures);
         this.json = json;
@@ -55,6 +57,12 @@ public final class BenchReport {
     /** The ranked table. */
     @Override
     public String toString() {
-        return Table.text(rows, failures);
+        return Table.text(rows, failures)
+                + (rows.isEmpty()
+                        ? ""
+                        : (simulated
+                                        ? "Times on a simulator are not GPU times. The last four columns do carry over"
+                                        : "The last four columns are counted in the simulator")
+                                + "; ~ marks a sample of the blocks.\n");
     }
 }

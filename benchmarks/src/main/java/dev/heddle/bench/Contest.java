@@ -1,6 +1,7 @@
 package dev.heddle.bench;
 
 import dev.heddle.benchmarks.internal.Entry;
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Program;
 import dev.heddle.ir.Fusion;
@@ -83,7 +84,9 @@ final class Contest {
 
     private Optional<Comparison> mismatch(
             Schedule schedule, Signature signature, List<Tensor> inputs, Reference reference) {
-        try (Backend backend = Simulator.fast(SimulatorOptions.defaults().target(target))) {
+        try (Backend backend = forks.machine == Machine.GPU
+                ? Machine.GPU.open(target)
+                : Simulator.fast(SimulatorOptions.defaults().target(target))) {
             return reference
                     .compare(backend.compile(schedule)
                             .run(signature.sizes(), inputs.toArray(Tensor[]::new))
@@ -95,6 +98,6 @@ final class Contest {
     }
 
     BenchReport report() {
-        return new BenchReport(rows, failures, forks.json());
+        return new BenchReport(rows, failures, forks.json(), forks.machine == Machine.SIMULATOR);
     }
 }

@@ -2,6 +2,7 @@ package dev.heddle.bench;
 
 import dev.heddle.benchmarks.internal.CopyBenchmark;
 import dev.heddle.benchmarks.internal.Entry;
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.benchmarks.internal.ScheduleBenchmark;
 import dev.heddle.ir.Diagnostic;
 import java.io.ByteArrayOutputStream;
@@ -34,11 +35,13 @@ final class Forks {
     private static final int WARM_UPS = 4;
     private static final int MEASUREMENTS = 8;
 
+    final Machine machine;
     private final Duration each;
     private final int threads;
     private final List<RunResult> results = new ArrayList<>();
 
-    Forks(Duration each, int threads) {
+    Forks(Duration each, Machine machine, int threads) {
+        this.machine = machine;
         this.each = each;
         this.threads = threads;
     }
@@ -69,6 +72,7 @@ final class Forks {
     private ChainedOptionsBuilder options(Class<?> benchmark) {
         return new OptionsBuilder()
                 .include(Pattern.quote(benchmark.getName() + "."))
+                .param("machine", machine.name())
                 .param("threads", Integer.toString(threads))
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.MICROSECONDS)

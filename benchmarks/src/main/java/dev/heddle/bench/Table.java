@@ -33,10 +33,6 @@ final class Table {
                         failure.sizes().isEmpty() ? "" : " at " + describe(failure.sizes()),
                         failure.refused() ? "is refused" : "is WRONG",
                         failure.reason())));
-        if (!rows.isEmpty()) {
-            text.append(
-                    "Times on a simulator are not GPU times. The last four columns do carry over; ~ marks a sample of the blocks.\n");
-        }
         return text.toString();
     }
 

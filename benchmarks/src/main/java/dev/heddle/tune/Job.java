@@ -1,5 +1,6 @@
 package dev.heddle.tune;
 
+import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.Result;
@@ -27,9 +28,8 @@ record Job(Fusion fusion, Target target, Signature signature, List<Tensor> argum
         return SimulatorOptions.defaults().target(target).collectFindings();
     }
 
-    Executable.Call bind(Simulator simulator, Schedule schedule) {
-        return simulator
-                .compile(schedule)
+    Executable.Call bind(Backend backend, Schedule schedule) {
+        return backend.compile(schedule)
                 .bind(
                         signature.sizes(),
                         arguments,

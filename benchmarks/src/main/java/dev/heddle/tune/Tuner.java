@@ -1,5 +1,6 @@
 package dev.heddle.tune;
 
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
 import dev.heddle.schedule.Target;
@@ -34,7 +35,12 @@ public final class Tuner {
 
     /** Times each candidate on the fast simulator. That says what suits {@link Target#JVM}, and little about a GPU. */
     public static Tuner byTime(Target target) {
-        return of(target, TimingJudge::new);
+        return of(target, job -> new TimingJudge(job, Machine.SIMULATOR));
+    }
+
+    /** Times each candidate on the first GPU. */
+    public static Tuner onGpu(Target target) {
+        return of(target, job -> new TimingJudge(job, Machine.GPU));
     }
 
     /** Counts each candidate on the checked simulator, and estimates its time on the GPU from the counters. A seed then always gives one result. */

@@ -2,9 +2,9 @@ package dev.heddle.cli;
 
 import dev.heddle.bench.Bench;
 import dev.heddle.bench.BenchReport;
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Diagnostic;
-import dev.heddle.schedule.Target;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +33,14 @@ final class BenchCommand extends FusionCommand {
             description =
                     "Values of a schedule parameter or an extent: 1,4,32, or 1..32 (doubling), or 100..400:100 (in steps).")
     List<String> sweeps = new ArrayList<>();
+
+    enum Choice {
+        FAST,
+        CUDA
+    }
+
+    @Option(names = "--backend", paramLabel = "NAME", description = "fast (default) or cuda.")
+    Choice backend = Choice.FAST;
 
     @Option(
             names = "--output",
@@ -73,13 +81,20 @@ final class BenchCommand extends FusionCommand {
 
     private Bench bench(FusionFile source) {
         Request request = Request.of(
-                source, Objects.requireNonNullElse(common.schedule, Request.AUTO), Map.of(), common, Target.JVM);
+                source,
+                Objects.requireNonNullElse(common.schedule, Request.AUTO),
+                Map.of(),
+                common,
+                (backend == Choice.CUDA ? Machine.GPU : Machine.SIMULATOR).target());
         Bench bench = Bench.of(source.fusion()).target(request.target()).seed(request.seed());
         request.written().ifPresentOrElse(bench::add, bench::addAutomatic);
         if (common.schedule == null) {
             source.scheduleNames().stream()
                     .filter(name -> !name.equals(Request.AUTO))
                     .forEach(name -> bench.add(source.schedule(name)));
+        }
+        if (backend == Choice.CUDA) {
+            bench.onGpu();
         }
         request.given().forEach(bench::input);
         Map<String, Long> settings = Request.settings(common);

@@ -23,11 +23,21 @@ final class ExportCommand extends FusionCommand {
     @Option(names = "--output", paramLabel = "DIR", required = true, description = "Where the two files go.")
     Path output;
 
+    @Option(
+            names = "--standalone",
+            description = "Adds main.cu, which runs, checks and times the kernels, and its data.")
+    boolean standalone;
+
     @Override
     int execute(FusionFile source) {
         Request request = request(source);
-        Signature signature = request.signature();
+        // An export's buffers are contiguous, whatever order a file has.
+        Signature signature = Signature.of(request.fusion(), request.signature().sizes());
         Program program = request.lower(signature);
+        if (standalone) {
+            Export.writeStandalone(program, request.arguments(signature), output);
+            return 0;
+        }
         Map<String, Tensor> scalars = new HashMap<>();
         for (TensorView input : request.fusion().inputs()) {
             if (input.isScalar()) {

@@ -1,6 +1,8 @@
 package dev.heddle.cli;
 
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.benchmarks.internal.Timing;
+import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
 import dev.heddle.codegen.Program;
 import dev.heddle.codegen.Result;
@@ -19,9 +21,12 @@ import dev.heddle.sim.CodePath;
 import dev.heddle.sim.Simulator;
 import dev.heddle.sim.SimulatorOptions;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,10 +39,11 @@ final class RunCommand extends FusionCommand {
     enum Choice {
         FAST,
         CHECKED,
-        REFERENCE
+        REFERENCE,
+        CUDA
     }
 
-    @Option(names = "--backend", paramLabel = "NAME", description = "fast (default), checked or reference.")
+    @Option(names = "--backend", paramLabel = "NAME", description = "fast (default), checked, reference or cuda.")
     @Nullable
     Choice chosen;
 
@@ -71,6 +77,12 @@ final class RunCommand extends FusionCommand {
     Integer repeat;
 
     @Option(
+            names = "--same-bits",
+            paramLabel = "N",
+            description = "Runs N times in all, and fails unless every run gives the same bits.")
+    int runs = 1;
+
+    @Option(
             names = "--counters",
             description = "Counts what a GPU would do, in the checked simulator. The target is then sm_90 by default.")
     boolean counters;
@@ -80,7 +92,7 @@ final class RunCommand extends FusionCommand {
 
     @Override
     Target usualTarget() {
-        return counters ? Target.SM_90 : Target.JVM;
+        return counters ? Target.SM_90 : backend() == Choice.CUDA ? Machine.GPU.target() : Target.JVM;
     }
 
     private Choice backend() {
@@ -105,8 +117,12 @@ final class RunCommand extends FusionCommand {
         options = counters ? options.count() : options;
         RunReport report;
         // The reference backend lowers the schedule too, since a bad one is refused on every backend.
-        try (Simulator simulator = backend() == Choice.FAST ? Simulator.fast(options) : Simulator.checked(options)) {
-            report = run(request, simulator);
+        try (Backend opened = switch (backend()) {
+            case FAST -> Simulator.fast(options);
+            case CHECKED, REFERENCE -> Simulator.checked(options);
+            case CUDA -> Machine.GPU.open(request.target());
+        }) {
+            report = run(request, opened);
         }
         out().print(json ? report.json() : report.text());
         if (output != null) {
@@ -118,11 +134,11 @@ final class RunCommand extends FusionCommand {
         return report.passed() ? 0 : 1;
     }
 
-    private RunReport run(Request request, Simulator simulator) {
+    private RunReport run(Request request, Backend opened) {
         Fusion fusion = request.fusion();
         Signature signature = request.signature();
         long start = System.nanoTime();
-        Executable executable = request.written().map(simulator::compile).orElseGet(() -> simulator.compile(fusion));
+        Executable executable = request.written().map(opened::compile).orElseGet(() -> opened.compile(fusion));
         Program program = executable.program(signature);
         double compileMillis = Timing.millisSince(start);
 
@@ -137,21 +153,47 @@ final class RunCommand extends FusionCommand {
                         signature.sizes(),
                         arguments,
                         fusion.outputs().stream().map(signature::allocate).toList());
+        start = System.nanoTime();
+        Result result = call.run();
+        double runMillis = backend() == Choice.CUDA ? call.time() : Timing.millisSince(start);
         if (repeat != null) {
-            Timing _ = Timing.warmUp(call, STEADY_MILLIS);
+            double _ = Timing.warmUp(call, STEADY_MILLIS);
+            runMillis = Timing.median(call, repeat);
         }
-        Timing timing = repeat == null ? Timing.once(call) : Timing.median(call, repeat);
+        OptionalInt differing = firstThatDiffers(call, result);
         Optional<List<Comparison>> comparisons = verify
-                ? Optional.of(Reference.evaluate(fusion, signature.sizes(), arguments)
-                        .compare(timing.result().outputs()))
+                ? Optional.of(
+                        Reference.evaluate(fusion, signature.sizes(), arguments).compare(result.outputs()))
                 : Optional.empty();
         return new RunReport(
                 fusion,
                 backend().name().toLowerCase(Locale.ROOT),
                 backend() == Choice.REFERENCE ? List.of() : program.launches(),
-                timing.result(),
+                result,
                 compileMillis,
-                timing.millis(),
-                comparisons);
+                runMillis,
+                comparisons,
+                differing);
+    }
+
+    private OptionalInt firstThatDiffers(Executable.Call call, Result first) {
+        List<Tensor> kept = runs < 2
+                ? List.of()
+                : first.outputs().stream()
+                        .map(tensor -> tensor.toLayout(tensor.layout()))
+                        .toList();
+        return IntStream.rangeClosed(2, runs)
+                .filter(_ -> {
+                    List<Tensor> again = call.run().outputs();
+                    return IntStream.range(0, kept.size()).anyMatch(i -> !sameBits(kept.get(i), again.get(i)));
+                })
+                .findFirst();
+    }
+
+    /** All NaNs count as one value. */
+    private static boolean sameBits(Tensor a, Tensor b) {
+        return a.dtype().isFloat()
+                ? Arrays.equals(a.toDoubleArray(), b.toDoubleArray())
+                : Arrays.equals(a.toLongArray(), b.toLongArray());
     }
 }

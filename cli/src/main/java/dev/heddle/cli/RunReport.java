@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -29,11 +30,12 @@ record RunReport(
         Result result,
         double compileMillis,
         double runMillis,
-        Optional<List<Comparison>> comparisons) {
+        Optional<List<Comparison>> comparisons,
+        OptionalInt differingRun) {
     private static final int SHOWN_ELEMENTS = 4;
 
     boolean passed() {
-        return result.findings().isEmpty() && verified();
+        return result.findings().isEmpty() && verified() && differingRun.isEmpty();
     }
 
     private boolean verified() {
@@ -50,6 +52,7 @@ record RunReport(
         fusion.outputs().forEach(output -> lines.add(output.name() + ": " + summary(result.output(output))));
         result.findings().forEach(finding -> lines.add("finding: " + finding));
         comparisons.orElse(List.of()).forEach(comparison -> lines.add("verify " + comparison));
+        differingRun.ifPresent(run -> lines.add("run " + run + " gave other bits than the first"));
         return String.join("\n", lines) + "\n";
     }
 
@@ -86,6 +89,9 @@ record RunReport(
             json.writeEndArray();
             if (!result.counters().isEmpty()) {
                 CounterReport.write(json, result.counters());
+            }
+            if (differingRun.isPresent()) {
+                json.writeNumberField("differingRun", differingRun.getAsInt());
             }
             if (comparisons.isPresent()) {
                 writeVerdicts(json, comparisons.get());

@@ -16,7 +16,9 @@ record SourceText(List<String> lines) {
         return new Diagnostic(
                 found.code(),
                 found.message(),
-                found.location().filter(place -> place.column() > 0).or(() -> fallback));
+                found.location()
+                        .filter(place -> place.column() > 0)
+                        .or(() -> fallback.filter(_ -> found.code() != Diagnostic.Code.DEVICE)));
     }
 
     static Diagnostic outOfMemory() {

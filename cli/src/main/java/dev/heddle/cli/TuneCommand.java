@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.benchmarks.internal.Machine;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Signature;
@@ -20,14 +21,15 @@ import picocli.CommandLine.Option;
 final class TuneCommand extends FusionCommand {
     enum Choice {
         FAST,
-        CHECKED
+        CHECKED,
+        CUDA
     }
 
     @Option(
             names = "--backend",
             paramLabel = "NAME",
             description =
-                    "fast times the candidates, and checked estimates GPU time from its counters. Default: checked for a GPU target.")
+                    "fast and cuda time the candidates, and checked estimates GPU time from its counters. Default: checked for a GPU target.")
     @Nullable
     Choice backend;
 
@@ -44,7 +46,7 @@ final class TuneCommand extends FusionCommand {
 
     @Override
     Target usualTarget() {
-        return backend == Choice.CHECKED ? Target.SM_90 : Target.JVM;
+        return backend == Choice.CHECKED ? Target.SM_90 : backend == Choice.CUDA ? Machine.GPU.target() : Target.JVM;
     }
 
     @Override
@@ -79,7 +81,9 @@ final class TuneCommand extends FusionCommand {
                             tuning.trials().size(),
                             tuning.micros(),
                             tuning.automaticMicros(),
-                            estimates(request) ? "estimated from counters" : "on the fast simulator");
+                            estimates(request)
+                                    ? "estimated from counters"
+                                    : backend == Choice.CUDA ? "on the GPU" : "on the fast simulator");
             out().print(tuning.schedule());
             out().flush();
         }
@@ -91,7 +95,9 @@ final class TuneCommand extends FusionCommand {
     }
 
     private Tuner tuner(Request request) {
-        Tuner tuner = (estimates(request) ? Tuner.byCounters(request.target()) : Tuner.byTime(request.target()))
+        Tuner tuner = (estimates(request)
+                        ? Tuner.byCounters(request.target())
+                        : backend == Choice.CUDA ? Tuner.onGpu(request.target()) : Tuner.byTime(request.target()))
                 .seed(request.seed());
         if (seconds != null) {
             tuner = tuner.time(Duration.ofMillis((long) (seconds * 1000))).trials(Integer.MAX_VALUE);

@@ -28,8 +28,12 @@ public interface Executable {
     Program program(Signature signature);
 
     /** A run that owns its scratch memory. It reads the inputs' current contents, and is for one thread at a time. */
-    interface Call {
+    interface Call extends AutoCloseable {
         Result run();
+
+        /** Frees what it holds on a device. Closing the backend does that too. */
+        @Override
+        default void close() {}
 
         /** Runs the kernels once more, and gives the milliseconds that they took. A device leaves out the copies to and from it. */
         default double time() {

@@ -13,6 +13,7 @@ import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.reference.Reference;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Writes {@code kernels.cu} and {@code launch.json}: all that a C++ or Python host needs to run a program. */
@@ -61,6 +64,17 @@ public final class Export {
                 json.writeRaw('\n');
             }
         });
+    }
+
+    /** Also writes {@code main.cu}, which runs the launches on these arguments, checks them against the reference and times them, and the files that it reads. */
+    public static void writeStandalone(Program program, List<Tensor> arguments, Path directory) {
+        Reference reference =
+                Reference.evaluate(program.fusion(), program.signature().sizes(), arguments);
+        Map<String, Tensor> byName = IntStream.range(0, arguments.size())
+                .boxed()
+                .collect(Collectors.toMap(i -> program.fusion().inputs().get(i).name(), arguments::get));
+        write(program, byName, directory);
+        new Standalone(program, byName, directory).write(reference);
     }
 
     private void describe() throws IOException {
@@ -131,8 +145,8 @@ public final class Export {
                     scalar.type(),
                     Objects.requireNonNull(scalars.get(scalar.name())).bits(0));
         }
-        for (String extent : signature.extents()) {
-            value(extent, signature.indexType(), program.signature().size(extent));
+        for (Map.Entry<String, Long> integer : signature.integers().entrySet()) {
+            value(integer.getKey(), signature.indexType(), integer.getValue());
         }
         json.writeEndArray();
         json.writeEndObject();

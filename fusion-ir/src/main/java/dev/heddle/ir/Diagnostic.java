@@ -18,7 +18,9 @@ public record Diagnostic(Code code, String message, Optional<Location> location)
         SCHEDULE,
         LAUNCH,
         INPUT,
-        LIMIT;
+        LIMIT,
+        /** A GPU, its driver or its compiler is missing or has failed. */
+        DEVICE;
 
         /** An exception with this code, whose message is {@code format} filled in. */
         @Internal

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  */
 public record Location(String file, int line, int column) {
     private static final Pattern HEDDLE =
-            Pattern.compile("(dev\\.heddle\\.(ir|schedule|codegen|sim|formats|tune|bench)|java)\\..*");
+            Pattern.compile("(dev\\.heddle\\.(ir|schedule|codegen|sim|formats|tune|bench|cuda|inspect)|java)\\..*");
 
     /** The nearest line on the call stack that is not Heddle's own. */
     @Internal

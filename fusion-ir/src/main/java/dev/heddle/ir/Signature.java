@@ -2,6 +2,7 @@ package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Shaped;
 import dev.heddle.ir.internal.Strides;
 import java.util.Collections;
 import java.util.HashMap;
@@ -74,6 +75,13 @@ public final class Signature {
                 new SizeInference(fusion, sizes, arguments).complete(lastResort::applyAsLong),
                 strides(fusion, arguments),
                 constants(arguments));
+    }
+
+    /** The signature of contiguous arguments that are not on the host. */
+    @Internal
+    public static Signature ofShapes(Fusion fusion, Map<String, Long> sizes, Map<String, ? extends Shaped> arguments) {
+        return new Signature(
+                fusion, new SizeInference(fusion, sizes, arguments).complete(_ -> null), Map.of(), Set.of());
     }
 
     private static Map<String, Strides> strides(Fusion fusion, Map<String, Tensor> arguments) {

@@ -1,6 +1,7 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Shaped;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,12 +16,12 @@ final class SizeInference {
     private final Fusion fusion;
     private final Map<String, Binding> bound = new HashMap<>();
 
-    SizeInference(Fusion fusion, Map<String, Long> sizes, Map<String, Tensor> arguments) {
+    SizeInference(Fusion fusion, Map<String, Long> sizes, Map<String, ? extends Shaped> arguments) {
         this.fusion = fusion;
         sizes.forEach(this::set);
-        Map<String, Tensor> unused = new HashMap<>(arguments);
+        Map<String, Shaped> unused = new HashMap<>(arguments);
         for (TensorView input : fusion.inputs()) {
-            Tensor argument = unused.remove(input.name());
+            Shaped argument = unused.remove(input.name());
             if (argument != null) {
                 try {
                     match(input, argument);
@@ -68,7 +69,7 @@ final class SizeInference {
         bound.put(symbol, new Binding(size, "the size that was set"));
     }
 
-    private void match(TensorView input, Tensor argument) {
+    private void match(TensorView input, Shaped argument) {
         if (argument.dtype() != input.dtype()) {
             throw Code.INPUT.error("`%s` was given %s; cast it to %s", input, argument, input.dtype());
         }

@@ -5,6 +5,7 @@ import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Elements;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Positions;
+import dev.heddle.ir.internal.Shaped;
 import dev.heddle.ir.internal.Storage;
 import dev.heddle.ir.internal.Strides;
 import dev.heddle.ir.internal.Tiles;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #slice} give other views of it. None of them copies, and kernels read such inputs in place. A scalar parameter
  * is passed as a tensor of rank 0.
  */
-public final class Tensor {
+public final class Tensor implements Shaped {
     private final DType dtype;
     private final long[] shape;
     private final int size;
@@ -183,11 +184,13 @@ public final class Tensor {
                         "%s has tiles in place of strides; cast it, or use toLayout(ROW_MAJOR)", this));
     }
 
+    @Override
     public DType dtype() {
         return dtype;
     }
 
     /** The logical shape, which knows nothing of padding. */
+    @Override
     public long[] shape() {
         return shape.clone();
     }
@@ -198,6 +201,7 @@ public final class Tensor {
     }
 
     /** Whether it is tiled. Any other tensor counts as row-major, whatever its strides. */
+    @Override
     public Layout layout() {
         return elements.strides().isPresent() ? Layout.ROW_MAJOR : Layout.TILED;
     }

@@ -3,10 +3,6 @@ package dev.heddle.benchmarks.internal;
 import dev.heddle.bench.Bench;
 import dev.heddle.codegen.Backend;
 import dev.heddle.codegen.Executable;
-import dev.heddle.codegen.Result;
-import dev.heddle.sim.CodePath;
-import dev.heddle.sim.Simulator;
-import dev.heddle.sim.SimulatorOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -33,22 +29,22 @@ public class ScheduleBenchmark {
     @Param("1")
     public int threads;
 
+    @Param("SIMULATOR")
+    public Machine machine;
+
     private Backend backend;
     private Executable.Call call;
 
     @Setup
     public void compile() throws IOException, ClassNotFoundException {
         Entry entry = Entry.read(Path.of(file));
-        backend = Simulator.fast(SimulatorOptions.defaults()
-                .target(entry.target())
-                .threads(threads)
-                .codePath(CodePath.VECTOR));
+        backend = machine.open(entry.target(), threads);
         call = entry.bind(backend);
     }
 
     @Benchmark
-    public Result run() {
-        return call.run();
+    public double run() {
+        return call.time();
     }
 
     @TearDown

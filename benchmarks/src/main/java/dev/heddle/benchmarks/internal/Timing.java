@@ -1,44 +1,30 @@
 package dev.heddle.benchmarks.internal;
 
 import dev.heddle.codegen.Executable;
-import dev.heddle.codegen.Result;
+import java.util.stream.DoubleStream;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
 
-/** How long a call took, and what its last run gave. */
-public record Timing(Result result, double millis) {
-    public static Timing once(Executable.Call call) {
-        long start = System.nanoTime();
-        Result result = call.run();
-        return new Timing(result, millisSince(start));
+/** Times calls, in milliseconds. */
+public final class Timing {
+    private Timing() {}
+
+    public static double median(Executable.Call call, int repeat) {
+        return new Median()
+                .evaluate(DoubleStream.generate(call::time).limit(repeat).toArray());
     }
 
-    public static Timing median(Executable.Call call, int repeat) {
-        Timing last = once(call);
-        double[] millis = new double[repeat];
-        millis[0] = last.millis();
-        for (int run = 1; run < repeat; run++) {
-            last = once(call);
-            millis[run] = last.millis();
-        }
-        return new Timing(last.result(), new Median().evaluate(millis));
-    }
-
-    /**
-     * Runs a call until no run has been clearly the fastest yet for a while, but for two to ten times that while, or until the thread
-     * is interrupted. Gives the fastest run.
-     */
-    public static Timing warmUp(Executable.Call call, double steadyMillis) {
+    /** Runs a call until no run has been clearly the fastest yet for a while, but for two to ten times that while, or until the thread is interrupted. Gives the fastest time. */
+    public static double warmUp(Executable.Call call, double steadyMillis) {
         long start = System.nanoTime();
-        Timing best = once(call);
+        double best = call.time();
         long improved = System.nanoTime();
-        double mark = best.millis();
+        double mark = best;
         while (!Thread.currentThread().isInterrupted()
                 && (millisSince(start) < 2 * steadyMillis
                         || (millisSince(improved) < steadyMillis && millisSince(start) < 10 * steadyMillis))) {
-            Timing next = once(call);
-            best = next.millis() < best.millis() ? next : best;
-            if (next.millis() < 0.9 * mark) {
-                mark = next.millis();
+            best = Math.min(best, call.time());
+            if (best < 0.9 * mark) {
+                mark = best;
                 improved = System.nanoTime();
             }
         }

@@ -4,9 +4,11 @@ import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Internal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** A fusion's outputs as the language defines them, computed with no schedule, and a judge of other backends. */
@@ -38,6 +40,12 @@ public final class Reference {
                     return copy.layout() == output.layout() ? copy : copy.toLayout(output.layout());
                 })
                 .toList();
+    }
+
+    /** How far each element of an output may be from its value here, in row-major order. */
+    @Internal
+    public IntToDoubleFunction tolerance(int output) {
+        return outputs.get(output)::slack;
     }
 
     /** Compares one tensor for each output. Every element has a tolerance of its own, which is often zero. */

@@ -2,10 +2,12 @@ package dev.heddle.codegen.internal.cuda;
 
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Pointwise;
 import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.ir.internal.index.IndexPrinter;
 import java.util.ArrayList;
@@ -38,11 +40,19 @@ final class CudaExpressions {
     /** The guards that the selections around the value at hand have tested. */
     private final List<Guard> tested = new ArrayList<>();
 
-    CudaExpressions(CudaNames names, CudaFunctions functions, String indexType) {
+    CudaExpressions(Kernel kernel, CudaNames names, CudaFunctions functions, String indexType) {
         this.names = names;
-        this.indices = new IndexPrinter(names::of, "");
+        this.indices =
+                new IndexPrinter(names::of, "", atom -> Divisor.of(atom, kernel).map(divisor -> divide(atom, divisor)));
         this.functions = functions;
         this.indexType = indexType;
+    }
+
+    private String divide(Atom.Binary division, Divisor divisor) {
+        boolean remainder = division instanceof Atom.Remainder;
+        return helper(remainder ? Helper.REMAINDER : Helper.QUOTIENT) + "(" + index(division.left())
+                + (remainder ? ", " + index(divisor.value()) : "") + ", " + names.of(divisor.multiplierName()) + ", "
+                + names.of(divisor.shiftName()) + ")";
     }
 
     String index(Index index) {
@@ -62,6 +72,8 @@ final class CudaExpressions {
         return switch (condition) {
             case Guard.Less(Index value, Index limit) ->
                 index(value) + (limit.equals(Index.ONE) && value.isMonotone() ? " == 0" : " < " + index(limit));
+            case Guard.NotAll notAll ->
+                notAll.conditions().stream().map(this::condition).collect(Collectors.joining(" && ", "!(", ")"));
             case Guard.Elected(Buffer flag) -> element(flag, Index.ZERO);
         };
     }

@@ -37,7 +37,7 @@ final class CudaKernel {
         this.signature = new CudaSignature(kernel);
         this.names = new CudaNames(kernel.names());
         this.indexType = CudaTypes.name(signature.indexType());
-        this.expressions = new CudaExpressions(names, functions, indexType);
+        this.expressions = new CudaExpressions(kernel, names, functions, indexType);
         Statements.all(kernel.body()).forEach(statement -> {
             Statements.reads(statement).forEach(buffer -> used.add(buffer.name()));
             Statements.values(statement)
@@ -82,12 +82,22 @@ final class CudaKernel {
                 "extern \"C\" __global__ void __launch_bounds__("
                         + kernel.geometry().threads() + resident + ") " + signature.name() + "(");
         List<String> parameters = new ArrayList<>();
-        signature.pointers().forEach(buffer -> parameters.add(pointerType(buffer) + " " + names.of(buffer.name())));
+        List<Buffer> pointers = signature.pointers();
+        pointers.forEach(buffer -> parameters.add(pointerType(buffer) + " " + names.of(buffer.name())));
         signature
                 .scalars()
                 .forEach(scalar -> parameters.add(CudaTypes.name(scalar.type()) + " " + names.of(scalar.name())));
-        signature.extents().forEach(extent -> parameters.add(indexType + " " + names.of(extent)));
-        line(2, String.join(",\n", parameters) + ") {");
+        signature.integers().keySet().forEach(integer -> parameters.add(indexType + " " + names.of(integer)));
+        for (int i = 0; i < parameters.size(); i++) {
+            boolean isScratch = i < pointers.size()
+                    && pointers.get(i).kind() != Buffer.Kind.INPUT
+                    && pointers.get(i).kind() != Buffer.Kind.OUTPUT;
+            line(
+                    2,
+                    parameters.get(i)
+                            + (i < parameters.size() - 1 ? "," : ") {")
+                            + (isScratch ? "  // " + pointers.get(i).reason() : ""));
+        }
     }
 
     private String dimensions(List<ParallelType> dimensions) {
@@ -169,7 +179,8 @@ final class CudaKernel {
 
     private String head(Statement statement) {
         return switch (statement) {
-            case Statement.Declare(Buffer buffer) -> attribute(buffer.name()) + declarator(buffer) + " = {};";
+            case Statement.Declare(Buffer buffer) ->
+                attribute(buffer.name()) + declarator(buffer) + " = {};  // " + buffer.reason();
             case Statement.Let(String name, Value value) ->
                 attribute(name) + "const "
                         + (value instanceof Value.Position ? indexType : CudaTypes.name(value.type())) + " "

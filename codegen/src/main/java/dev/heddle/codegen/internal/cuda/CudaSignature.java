@@ -6,7 +6,10 @@ import dev.heddle.codegen.internal.kernel.SharedLayout;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.Namespace;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 
 /** What the host must know to launch one expanded kernel. The emitter and the export both follow it. */
 public record CudaSignature(Kernel kernel) {
@@ -17,7 +20,7 @@ public record CudaSignature(Kernel kernel) {
         return new CudaNames(new Namespace(_ -> false)).of(kernel.name());
     }
 
-    /** The pointer arguments. The scalars follow, and then the extents. */
+    /** The pointer arguments. The scalars follow, and then the integers. */
     public List<Buffer> pointers() {
         return kernel.buffers(Buffer.Kind::isGlobal);
     }
@@ -26,10 +29,21 @@ public record CudaSignature(Kernel kernel) {
         return kernel.usedScalars();
     }
 
-    public List<String> extents() {
-        return kernel.usedSizes().stream()
+    /** The extents and strides, and what stands for each {@link Divisor}, with their values at this launch. */
+    public SequencedMap<String, Long> integers() {
+        SequencedMap<String, Long> integers = new LinkedHashMap<>();
+        kernel.usedSizes().stream()
                 .filter(size -> !size.startsWith("gridDim."))
-                .toList();
+                .forEach(size -> integers.put(size, kernel.size(size)));
+        kernel.usedAtoms().stream()
+                .flatMap(atom -> Divisor.of(atom, kernel).stream())
+                .sorted(Comparator.comparing(Divisor::shiftName))
+                .forEach(divisor -> {
+                    long value = Math.max(1, divisor.value().evaluate(kernel::size));
+                    integers.put(divisor.multiplierName(), (long) Divisor.multiplier(value));
+                    integers.put(divisor.shiftName(), (long) Divisor.shift(value));
+                });
+        return integers;
     }
 
     public DType indexType() {

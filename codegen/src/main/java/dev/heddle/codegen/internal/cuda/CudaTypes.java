@@ -4,10 +4,10 @@ import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.Bits;
 
 /** CUDA's spelling of types, literals and half-precision conversions. */
-final class CudaTypes {
+public final class CudaTypes {
     private CudaTypes() {}
 
-    static String name(DType type) {
+    public static String name(DType type) {
         return switch (type) {
             case BOOL -> "bool";
             case I32 -> "int";

@@ -71,6 +71,18 @@ enum Helper {
               return (long long)((unsigned long long)c1 << 32 | c0);
             }
             """),
+    QUOTIENT("""
+            // Divides with a multiplier and a shift from the host.
+            __device__ __forceinline__ int heddle_quotient(int a, unsigned multiplier, int shift) {
+              return (int)((unsigned long long)(unsigned)a * multiplier >> shift);
+            }
+            """),
+    REMAINDER("""
+            // Divides with a multiplier and a shift from the host.
+            __device__ __forceinline__ int heddle_remainder(int a, int b, unsigned multiplier, int shift) {
+              return (int)((unsigned)a - (unsigned)((unsigned long long)(unsigned)a * multiplier >> shift) * b);
+            }
+            """),
     POSITION("""
             // A negative index counts from the end, and one that is still out of range is clamped.
             template <class T> __device__ __forceinline__ T heddle_position(long long i, T n) {

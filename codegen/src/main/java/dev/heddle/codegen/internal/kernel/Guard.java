@@ -2,6 +2,7 @@ package dev.heddle.codegen.internal.kernel;
 
 import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -16,12 +17,17 @@ public record Guard(Kind kind, Condition condition, String reason) {
         /** Does this block hold a valid value? */
         OWNERSHIP,
         /** Of those that would do the same thing, is this the one that does? */
-        REDUNDANCY
+        REDUNDANCY,
+        /** Is every trip of every thread real, so that the block needs no bounds? */
+        INTERIOR
     }
 
     public sealed interface Condition {}
 
     public record Less(Index value, Index limit) implements Condition {}
+
+    /** Some of these fail. */
+    public record NotAll(List<Less> conditions) implements Condition {}
 
     /** The flag in shared memory that an {@link Statement.Elect} set. */
     public record Elected(Buffer flag) implements Condition {}
@@ -39,13 +45,25 @@ public record Guard(Kind kind, Condition condition, String reason) {
     }
 
     public Stream<Index> indices() {
-        return condition instanceof Less(Index value, Index limit) ? Stream.of(value, limit) : Stream.empty();
+        return (switch (condition) {
+                    case Less less -> Stream.of(less);
+                    case NotAll notAll -> notAll.conditions().stream();
+                    case Elected _ -> Stream.<Less>empty();
+                })
+                .flatMap(less -> Stream.of(less.value(), less.limit()));
     }
 
     public Guard withIndices(UnaryOperator<Index> change) {
-        return condition instanceof Less(Index value, Index limit)
-                ? new Guard(kind, new Less(change.apply(value), change.apply(limit)), reason)
-                : this;
+        UnaryOperator<Less> moved = less -> new Less(change.apply(less.value()), change.apply(less.limit()));
+        return new Guard(
+                kind,
+                switch (condition) {
+                    case Less less -> moved.apply(less);
+                    case NotAll notAll ->
+                        new NotAll(notAll.conditions().stream().map(moved).toList());
+                    case Elected _ -> condition;
+                },
+                reason);
     }
 
     public boolean uses(Atom atom) {

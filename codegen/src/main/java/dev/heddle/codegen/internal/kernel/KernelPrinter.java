@@ -74,6 +74,10 @@ final class KernelPrinter {
     private static String print(Guard guard) {
         String condition = switch (guard.condition()) {
             case Guard.Less less -> less.value() + " < " + less.limit();
+            case Guard.NotAll notAll ->
+                notAll.conditions().stream()
+                        .map(less -> less.value() + " >= " + less.limit())
+                        .collect(Collectors.joining(" or "));
             case Guard.Elected elected -> elected.flag().name();
         };
         return guard.kind().name().toLowerCase(Locale.ROOT) + "(" + condition + ")";

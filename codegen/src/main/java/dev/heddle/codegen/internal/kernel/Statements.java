@@ -235,7 +235,8 @@ public final class Statements {
                         scan.reverse());
             case Elect(Buffer flag, Buffer counters, Index index, Index count) ->
                 new Elect(flag, counters, change.apply(index), change.apply(count));
-            case Declare _, Let _, For _, Powers _, Barrier _, Fence _, GridBarrier _ -> statement;
+            case Declare(Buffer buffer) -> new Declare(buffer);
+            case Let _, For _, Powers _, Barrier _, Fence _, GridBarrier _ -> statement;
         };
         return withValues(own, value -> value.withIndices(change));
     }

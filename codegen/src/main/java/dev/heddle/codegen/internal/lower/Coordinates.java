@@ -145,16 +145,24 @@ final class Coordinates {
     }
 
     private String why(Axis axis) {
+        long tile = tile(axis);
+        Index extent = axis.extent();
+        return tile == 1 || (extent.isConstant() && extent.constant() % tile == 0)
+                ? "the loops or the launch run past " + extent
+                : tile + (extent.isConstant() ? " does" : " may") + " not divide " + extent;
+    }
+
+    /** The loops over an axis cover a multiple of this. One guard stands for a split and for those of its outer piece. */
+    private long tile(Axis axis) {
         return known.keySet().stream()
                 .flatMap(other -> other instanceof Axis.Piece piece
                                 && piece.split().whole().equals(axis)
-                        ? Stream.of(piece.split().factor())
+                        ? Stream.of(piece.split())
                         : Stream.empty())
-                .filter(factor -> !axis.extent().isConstant() || axis.extent().constant() % factor != 0)
                 .findFirst()
-                .map(factor ->
-                        factor + (axis.extent().isConstant() ? " does" : " may") + " not divide " + axis.extent())
-                .orElse("the loops or the launch run past " + axis.extent());
+                .map(split ->
+                        split.fixesInner() ? Math.multiplyExact(split.factor(), tile(split.outer())) : split.factor())
+                .orElse(1L);
     }
 
     /** Whether this is the first of the trips that recompute one element. */

@@ -33,7 +33,7 @@ final class GuardElision {
 
     private static boolean isNeeded(Guard guard, List<Statement> body) {
         return switch (guard.kind()) {
-            case TERM, OWNERSHIP -> true;
+            case TERM, OWNERSHIP, INTERIOR -> true;
             case BOUNDS -> !staysIn(EnumSet.of(Buffer.Kind.REGISTERS, Buffer.Kind.SHARED), body);
             case REDUNDANCY -> !staysIn(EnumSet.of(Buffer.Kind.REGISTERS), body);
         };

@@ -15,8 +15,9 @@ public final class Passes {
     private static final List<Pass> TO_EXPANDED = List.of(
             new Pass("vector widening", VectorWidening::run),
             new Pass("guard elision", GuardElision::run),
-            new Pass("guard hoisting", GuardHoisting::run),
+            new Pass("guard merging", GuardHoisting::run),
             new Pass("register unrolling", RegisterUnrolling::run),
+            new Pass("interior path", InteriorPath::run),
             new Pass("collective expansion", CollectiveExpansion::run),
             new Pass("barrier pruning", BarrierPruning::run),
             new Pass("index naming", IndexNaming::run));

@@ -2,6 +2,8 @@ package dev.heddle.ir.internal.index;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -9,8 +11,14 @@ import java.util.function.UnaryOperator;
  *
  * @param names how to spell each size and variable
  * @param suffix what follows each literal, such as {@code L}
+ * @param special another spelling for some functions
  */
-public record IndexPrinter(UnaryOperator<String> names, String suffix) {
+public record IndexPrinter(
+        UnaryOperator<String> names, String suffix, Function<Atom.Binary, Optional<String>> special) {
+    public IndexPrinter(UnaryOperator<String> names, String suffix) {
+        this(names, suffix, _ -> Optional.empty());
+    }
+
     public String print(Index index) {
         StringBuilder text = new StringBuilder();
         for (Term term : index.terms()) {
@@ -46,7 +54,10 @@ public record IndexPrinter(UnaryOperator<String> names, String suffix) {
             case Atom.Size size -> names.apply(size.name());
             case Atom.Variable variable -> names.apply(variable.name());
             case Atom.Xor(Index a, Index b) -> "(" + operand(a) + " ^ " + operand(b) + ")";
-            case Atom.Binary binary -> operand(binary.left()) + " " + binary.symbol() + " " + operand(binary.right());
+            case Atom.Binary binary ->
+                special.apply(binary)
+                        .orElseGet(
+                                () -> operand(binary.left()) + " " + binary.symbol() + " " + operand(binary.right()));
         };
     }
 }

@@ -133,6 +133,7 @@ final class Interpreter {
         List<UnaryOperator<int[]>> guards = branch.guards().stream()
                 .map(guard -> switch (guard.condition()) {
                     case Guard.Less less -> indices.passing(less);
+                    case Guard.NotAll notAll -> failingAny(notAll);
                     case Guard.Elected(Buffer flag) -> elected(flag, line);
                 })
                 .toList();
@@ -158,6 +159,23 @@ final class Interpreter {
                         inside,
                         passing);
             }
+        };
+    }
+
+    private UnaryOperator<int[]> failingAny(Guard.NotAll guard) {
+        List<UnaryOperator<int[]>> conditions =
+                guard.conditions().stream().map(indices::passing).toList();
+        return active -> {
+            int[] passing = active;
+            for (UnaryOperator<int[]> condition : conditions) {
+                passing = condition.apply(passing);
+            }
+            int[] all = passing;
+            return all.length == active.length
+                    ? new int[0]
+                    : IntStream.of(active)
+                            .filter(thread -> Arrays.binarySearch(all, thread) < 0)
+                            .toArray();
         };
     }
 

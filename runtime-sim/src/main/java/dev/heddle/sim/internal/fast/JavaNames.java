@@ -62,6 +62,7 @@ record JavaNames(Kernel kernel, Gang gang) {
     String condition(Guard guard) {
         return switch (guard.condition()) {
             case Guard.Less(Index value, Index limit) -> index(value) + " < " + index(limit);
+            case Guard.NotAll _ -> throw new IllegalArgumentException("not in a collective kernel: " + guard);
             case Guard.Elected(Buffer flag) -> flag(flag);
         };
     }

@@ -19,7 +19,7 @@ final class Transposes {
     private static final int LEAST_SIDE = 8;
 
     /** A tile, between the position that is read along and the one that is written along. */
-    private record Shape(int read, int written, int alongRead, int alongWritten, int rows) {}
+    private record Shape(int read, int written, int alongRead, int alongWritten, int rows, int vector) {}
 
     private Transposes() {}
 
@@ -50,7 +50,10 @@ final class Transposes {
         int length = jvm
                 ? kernel.pick("lanes", Workload.powerOfTwoAbove(kernel.size(List.of(written))), Target.WARP, 1024)
                 : side;
-        Shape shape = new Shape(read, written, side, length, jvm ? 1 : kernel.pick("rows", 8, 1, 16));
+        int widest = jvm ? 1 : widestVector(kernel, read, written);
+        int vector = kernel.pick("vector", widest, 1, widest);
+        Shape shape = new Shape(
+                read, written, side, length, jvm ? 1 : kernel.pick("rows", vector == 1 ? 8 : 16, vector, 16), vector);
         Predicate<Staging.Value> isTransposed = value -> {
             Access access = Access.of(kernel.workload(), kernel.state(value.reader), value.read);
             return access.isFullSize() && (value.places.size() > 1 || crosses(access, value.reader, read, written));
@@ -84,12 +87,27 @@ final class Transposes {
                 kernel.workload().isJvm()
                         ? List.of(ofWritten.outer(), ofRead.outer())
                         : List.of(ofRead.outer(), ofWritten.outer()));
-        List<Axis> inside = new ArrayList<>(
-                List.of(loops.bound((lanesAlong == read ? ofRead : ofWritten).inner(), ParallelType.TIDx)));
+        List<Axis> inside = new ArrayList<>();
+        Axis lanes = loops.peel(
+                (lanesAlong == read ? ofRead : ofWritten).inner(), shape.vector(), ParallelType.Vectorize, inside);
+        inside.addFirst(loops.bound(lanes, ParallelType.TIDx));
         inside.addFirst(
                 loops.peel((lanesAlong == read ? ofWritten : ofRead).inner(), shape.rows(), ParallelType.TIDy, inside));
         loops.bound(inside.getFirst(), kernel.workload().isJvm() ? ParallelType.Serial : ParallelType.Unroll);
         loops.finish(Stream.concat(loops.onGrid(grid).stream(), inside.stream()).toList());
+    }
+
+    /** With vectors, a warp covers as many rows as a vector has elements. Those of 8 bytes would then meet in the banks. */
+    private static int widestVector(KernelDraft kernel, int read, int written) {
+        int widest = kernel.members().stream()
+                .flatMapToInt(member -> kernel.accesses(member)
+                        .mapToInt(access -> access.elementBytes() == Long.BYTES
+                                ? 1
+                                : access.vectorAlong(
+                                        member.axes().get(crosses(access, member, read, written) ? read : written))))
+                .min()
+                .orElse(1);
+        return (int) Long.lowestOneBit(widest | kernel.size(List.of(read)) | kernel.size(List.of(written)));
     }
 
     private static boolean crosses(Access access, Member member, int read, int written) {

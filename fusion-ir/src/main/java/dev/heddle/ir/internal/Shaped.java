@@ -1,0 +1,13 @@
+package dev.heddle.ir.internal;
+
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Layout;
+
+/** What can be checked of an argument, wherever its elements lie. */
+public interface Shaped {
+    DType dtype();
+
+    Layout layout();
+
+    long[] shape();
+}

@@ -1,0 +1,2 @@
+/** Explains a program without a GPU: reasons, counters, advice and a report. Start at {@link dev.heddle.inspect.Inspection}. */
+package dev.heddle.inspect;

@@ -1,0 +1,127 @@
+package dev.heddle.cuda;
+
+import dev.heddle.codegen.Backend;
+import dev.heddle.cuda.internal.Constant;
+import dev.heddle.cuda.internal.Context;
+import dev.heddle.cuda.internal.CubinCache;
+import dev.heddle.cuda.internal.Modules;
+import dev.heddle.cuda.internal.Nvrtc;
+import dev.heddle.cuda.internal.Symbol;
+import dev.heddle.cuda.internal.Transfers;
+import dev.heddle.ir.DType;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Tensor;
+import dev.heddle.schedule.Schedule;
+import dev.heddle.schedule.Target;
+
+/**
+ * One NVIDIA GPU of compute capability 8.0 or more. It is safe to use from many threads, and closing it frees all that was made
+ * from it. Whatever is missing or fails throws {@link HeddleException}, with the code {@code device} and the driver's name for the error.
+ */
+public final class Cuda implements Backend {
+    /** Kernels move up to this many bytes in one access. */
+    private static final int ALIGNMENT = 16;
+
+    final Context context;
+    final Modules modules;
+    private final Target target;
+
+    private Cuda(Context context, CudaOptions options) {
+        int major = context.attribute(Constant.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+        int minor = context.attribute(Constant.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        if (major < 8) {
+            throw Diagnostic.Code.DEVICE.error(
+                    "%s has compute capability %d.%d, but 8.0 is needed", context.deviceName(), major, minor);
+        }
+        this.context = context;
+        this.target = options.target.orElse(major == 9 || major == 10 ? Target.SM_90 : Target.SM_80);
+        this.modules =
+                new Modules(context, new CubinCache(new Nvrtc(options.toolkit), options.cache), "sm_" + major + minor);
+    }
+
+    public static Cuda open() {
+        return open(CudaOptions.defaults());
+    }
+
+    public static Cuda open(CudaOptions options) {
+        Context context = new Context(options.driver, options.device);
+        try {
+            return new Cuda(context, options);
+        } catch (RuntimeException | Error failure) {
+            context.close();
+            throw failure;
+        }
+    }
+
+    public String deviceName() {
+        return context.deviceName();
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    @Override
+    public CudaExecutable compile(Schedule schedule) {
+        Schedule snapshot = schedule.fork();
+        return new CudaExecutable(this, snapshot.fusion(), _ -> snapshot);
+    }
+
+    @Override
+    public CudaExecutable compile(Fusion fusion) {
+        return new CudaExecutable(this, fusion, signature -> Schedule.auto(fusion, target, signature));
+    }
+
+    /** Contiguous zeros on the device. */
+    public DeviceTensor zeros(DType dtype, Layout layout, long... shape) {
+        Transfers memory = new Transfers(context);
+        long bytes = DeviceTensor.bytes(dtype, layout, shape);
+        Context.Resource allocation = memory.allocate(bytes);
+        try {
+            memory.clear(allocation.value(), bytes);
+        } catch (RuntimeException failure) {
+            allocation.close();
+            throw failure;
+        }
+        return new DeviceTensor(memory, allocation::value, allocation::close, dtype, layout, shape);
+    }
+
+    /** A contiguous copy on the device. */
+    public DeviceTensor upload(Tensor host) {
+        DeviceTensor copy = zeros(host.dtype(), host.layout(), host.shape());
+        try {
+            copy.copyFrom(host);
+        } catch (RuntimeException failure) {
+            copy.close();
+            throw failure;
+        }
+        return copy;
+    }
+
+    /** Contiguous memory that something else has allocated in this device's primary context. Closing the tensor does not free it. */
+    public DeviceTensor wrap(long address, DType dtype, Layout layout, long... shape) {
+        if (address == 0 || address % ALIGNMENT != 0) {
+            throw Diagnostic.Code.INPUT.error(
+                    "a device pointer must be a multiple of %d other than 0, but this is 0x%x", ALIGNMENT, address);
+        }
+        return new DeviceTensor(new Transfers(context), () -> address, () -> {}, dtype, layout, shape);
+    }
+
+    /** Copies between host and device wait for it, as for the default stream. */
+    public CudaStream newStream() {
+        Context.Resource stream = context.make(Symbol.CREATE_STREAM, Symbol.DESTROY_STREAM, 0);
+        return new CudaStream(context, stream::value, stream::close);
+    }
+
+    /** A {@code CUstream} that something else has made, or 0 for the default stream. Closing it does not destroy it. */
+    public CudaStream wrapStream(long handle) {
+        return new CudaStream(context, () -> handle, () -> {});
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.heddle.cuda;
+
+import dev.heddle.codegen.Executable;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
+import dev.heddle.codegen.internal.Outputs;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.cuda.internal.ReadyProgram;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.Fusion;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.Tensor;
+import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Shaped;
+import dev.heddle.schedule.Schedule;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A schedule for a GPU. Host tensors are copied there and back in each run; {@link #bindOnDevice} avoids that. */
+public final class CudaExecutable implements Executable {
+    private static final int CACHED_SIGNATURES = 256;
+
+    private final Cuda device;
+    private final Fusion fusion;
+    private final Function<Signature, Schedule> schedules;
+    private final SequencedMap<Signature, Program> programs = new LinkedHashMap<>(16, 0.75f, true);
+
+    CudaExecutable(Cuda device, Fusion fusion, Function<Signature, Schedule> schedules) {
+        this.device = device;
+        this.fusion = fusion;
+        this.schedules = schedules;
+    }
+
+    @Override
+    public Result run(Map<String, Long> sizes, Tensor... inputs) {
+        Signature signature = Signature.of(fusion, sizes, List.of(inputs));
+        try (Call call = new HostCall(
+                device,
+                program(signature),
+                List.of(inputs),
+                fusion.outputs().stream().map(signature::allocate).toList())) {
+            return call.run();
+        }
+    }
+
+    @Override
+    public Call bind(Map<String, Long> sizes, List<Tensor> inputs, List<Tensor> outputs) {
+        Signature signature = Signature.of(fusion, sizes, inputs);
+        Outputs.check(fusion, signature, inputs, outputs);
+        return new HostCall(device, program(signature), inputs, outputs);
+    }
+
+    /** Fixes the tensors, of a fusion that has no scalar parameters. */
+    public DeviceCall bindOnDevice(List<DeviceTensor> inputs, List<DeviceTensor> outputs) {
+        return bindOnDevice(Map.of(), inputs, List.of(), outputs);
+    }
+
+    /**
+     * Fixes the arguments. No output may overlap another argument.
+     *
+     * @param sizes for symbols that no input has
+     * @param inputs the tensor parameters, in order
+     * @param scalars the scalar parameters, in order
+     */
+    public DeviceCall bindOnDevice(
+            Map<String, Long> sizes, List<DeviceTensor> inputs, List<Tensor> scalars, List<DeviceTensor> outputs) {
+        Map<String, DeviceTensor> tensors = byName(false, inputs);
+        Map<String, Tensor> values = byName(true, scalars);
+        Map<String, Shaped> all = new HashMap<>(tensors);
+        all.putAll(values);
+        Signature signature = Signature.ofShapes(fusion, sizes, all);
+        Outputs.checkShapes(fusion, signature, outputs);
+        List<DeviceTensor> used =
+                Stream.concat(inputs.stream(), outputs.stream()).toList();
+        requireApart(used, inputs.size());
+        Program program = program(signature);
+        Map<Buffer, Long> addresses = new HashMap<>();
+        program.buffers()
+                .inputs()
+                .forEach((input, buffer) -> addresses.put(
+                        buffer,
+                        Objects.requireNonNull(tensors.get(input.name())).address()));
+        program.buffers()
+                .outputs()
+                .forEach((output, buffer) -> addresses.put(
+                        buffer, outputs.get(fusion.outputs().indexOf(output)).address()));
+        return new DeviceCall(new ReadyProgram(device.context, device.modules, program, addresses, values), used);
+    }
+
+    private <T> Map<String, T> byName(boolean scalar, List<T> arguments) {
+        List<TensorView> parameters = fusion.inputs().stream()
+                .filter(input -> input.isScalar() == scalar)
+                .toList();
+        if (parameters.size() != arguments.size()) {
+            throw Diagnostic.Code.INPUT.error(
+                    "`%s` takes the %s %s, but was given %d",
+                    fusion.name(), scalar ? "scalars" : "tensors", parameters, arguments.size());
+        }
+        return IntStream.range(0, arguments.size())
+                .boxed()
+                .collect(Collectors.toMap(i -> parameters.get(i).name(), arguments::get));
+    }
+
+    private void requireApart(List<DeviceTensor> all, int inputs) {
+        for (int i = 0; i < all.size(); i++) {
+            DeviceTensor tensor = all.get(i);
+            if (!tensor.memory.context().equals(device.context)) {
+                throw Diagnostic.Code.INPUT.error("%s belongs to another backend; use Cuda.wrap to share it", tensor);
+            }
+            if (i >= inputs
+                    && all.subList(0, i).stream()
+                            .anyMatch(other -> Math.max(tensor.address(), other.address())
+                                    < Math.min(tensor.address() + tensor.bytes, other.address() + other.bytes))) {
+                throw Diagnostic.Code.INPUT.error(
+                        "the output `%s` overlaps another argument; give it memory of its own",
+                        fusion.outputs().get(i - inputs).name());
+            }
+        }
+    }
+
+    @Override
+    public synchronized Program program(Signature signature) {
+        Program program = programs.computeIfAbsent(
+                signature, _ -> Program.lower(schedules.apply(signature), device.target(), signature));
+        if (programs.size() > CACHED_SIGNATURES) {
+            programs.pollFirstEntry();
+        }
+        return program;
+    }
+}

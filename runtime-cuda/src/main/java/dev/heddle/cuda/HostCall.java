@@ -1,0 +1,82 @@
+package dev.heddle.cuda;
+
+import dev.heddle.codegen.Executable;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.Result;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.cuda.internal.ReadyProgram;
+import dev.heddle.cuda.internal.Symbol;
+import dev.heddle.cuda.internal.Transfers;
+import dev.heddle.ir.Layout;
+import dev.heddle.ir.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A program bound to host tensors, which each run copies to the device and back. */
+final class HostCall implements Executable.Call {
+    private final Transfers memory;
+    private final Program program;
+    private final ReadyProgram ready;
+    private final List<Tensor> inputs;
+    private final List<Tensor> outputs;
+    private boolean uploaded;
+
+    HostCall(Cuda device, Program program, List<Tensor> inputs, List<Tensor> outputs) {
+        this.memory = new Transfers(device.context);
+        this.program = program;
+        this.inputs = List.copyOf(inputs);
+        this.outputs = List.copyOf(outputs);
+        Map<String, Tensor> byName = IntStream.range(0, inputs.size())
+                .boxed()
+                .collect(Collectors.toMap(i -> program.fusion().inputs().get(i).name(), inputs::get));
+        this.ready = new ReadyProgram(device.context, device.modules, program, Map.of(), byName);
+    }
+
+    @Override
+    public Result run() {
+        upload();
+        ready.enqueue(MemorySegment.NULL);
+        memory.context().call(Symbol.AWAIT_STREAM, MemorySegment.NULL);
+        for (int i = 0; i < outputs.size(); i++) {
+            Tensor output = outputs.get(i);
+            Buffer buffer = Objects.requireNonNull(
+                    program.buffers().outputs().get(program.fusion().outputs().get(i)));
+            boolean direct =
+                    output.layout() == Layout.TILED || output.elements().isPlain();
+            Tensor target = direct ? output : Tensor.zeros(output.dtype(), output.shape());
+            memory.download(target.array(), ready.address(buffer), buffer.bytes());
+            if (!direct) {
+                output.elements().fill(target::bits);
+            }
+        }
+        return new Result(program.fusion(), outputs, List.of(), List.of());
+    }
+
+    @Override
+    public double time() {
+        if (!uploaded) {
+            upload();
+        }
+        return ready.time(MemorySegment.NULL);
+    }
+
+    /** A strided input goes up as it lies, since the kernels were lowered for its strides. */
+    private void upload() {
+        program.buffers()
+                .inputs()
+                .forEach((input, buffer) -> memory.upload(
+                        ready.address(buffer),
+                        inputs.get(program.fusion().inputs().indexOf(input)).array(),
+                        buffer.bytes()));
+        uploaded = true;
+    }
+
+    @Override
+    public void close() {
+        ready.close();
+    }
+}

@@ -1,0 +1,113 @@
+package dev.heddle.cuda.internal;
+
+import dev.heddle.codegen.Launch;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.cuda.CudaSignature;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.ir.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A program on the device: its module, its scratch and its launches. If making it fails halfway, nothing is left behind. */
+public final class ReadyProgram implements AutoCloseable {
+    private final Context context;
+    private final Deque<Runnable> releases = new ArrayDeque<>();
+    private final Map<Buffer, Long> addresses;
+    private final List<ReadyLaunch> launches = new ArrayList<>();
+    private final List<Context.Resource> events = new ArrayList<>();
+
+    /** Allocates each of the program's buffers that is not {@code given}. */
+    public ReadyProgram(
+            Context context, Modules modules, Program program, Map<Buffer, Long> given, Map<String, Tensor> scalars) {
+        this.context = context;
+        this.addresses = new HashMap<>(given);
+        try {
+            Stream.of(
+                            program.buffers().inputs().values(),
+                            program.buffers().outputs().values(),
+                            program.buffers().scratch())
+                    .flatMap(Collection::stream)
+                    .forEach(buffer -> addresses.computeIfAbsent(buffer, this::allocate));
+            List<Launch> all = program.launches();
+            if (!all.isEmpty()) {
+                Modules.Lease module = modules.lease(program.cuda());
+                releases.push(module::close);
+                IntStream.range(0, all.size())
+                        .forEach(i -> launches.add(new ReadyLaunch(
+                                context,
+                                module,
+                                all.get(i),
+                                new CudaSignature(program.expandedKernels().get(i)),
+                                this::address,
+                                scalars)));
+            }
+            Stream.generate(() -> own(context.make(Symbol.CREATE_EVENT, Symbol.DESTROY_EVENT, 0)))
+                    .limit(2)
+                    .forEach(events::add);
+        } catch (RuntimeException | Error failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    /** An output is cleared for the sake of its padding. */
+    private long allocate(Buffer buffer) {
+        Transfers memory = new Transfers(context);
+        long address = own(memory.allocate(buffer.bytes())).value();
+        if (buffer.kind() == Buffer.Kind.ZEROED || buffer.kind() == Buffer.Kind.OUTPUT) {
+            memory.clear(address, buffer.bytes());
+        }
+        return address;
+    }
+
+    private Context.Resource own(Context.Resource resource) {
+        releases.push(resource::close);
+        return resource;
+    }
+
+    public long address(Buffer buffer) {
+        requireOpen();
+        return Objects.requireNonNull(addresses.get(buffer));
+    }
+
+    public void enqueue(MemorySegment stream) {
+        requireOpen();
+        for (ReadyLaunch launch : launches) {
+            launch.enqueue(stream);
+        }
+    }
+
+    /** Runs it, and gives the milliseconds between two events around it. */
+    public double time(MemorySegment stream) {
+        context.call(Symbol.RECORD_EVENT, events.getFirst().pointer(), stream);
+        enqueue(stream);
+        context.call(Symbol.RECORD_EVENT, events.getLast().pointer(), stream);
+        context.call(Symbol.AWAIT_EVENT, events.getLast().pointer());
+        return Float.intBitsToFloat((int) context.fetch(
+                Symbol.ELAPSED, events.getFirst().pointer(), events.getLast().pointer()));
+    }
+
+    private void requireOpen() {
+        if (addresses.isEmpty()) {
+            throw new IllegalStateException("this call is closed");
+        }
+    }
+
+    /** The driver waits for running kernels before it frees their memory or their module. */
+    @Override
+    public void close() {
+        addresses.clear();
+        while (!releases.isEmpty()) {
+            releases.pop().run();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.heddle.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.heddle.cuda.internal.Nvrtc;
+import dev.heddle.cuda.internal.Toolkit;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Programs from outside the JVM. A test that needs one that is missing skips, with the reason. */
+final class Tools {
+    private Tools() {}
+
+    static Path find(String name) {
+        Optional<Path> found = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getenv("PATH"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        assumeTrue(found.isPresent(), name + " is not on the PATH");
+        return found.orElseThrow();
+    }
+
+    static Path folderOf(String header) {
+        Optional<Path> found = Toolkit.usual().folderOf(header);
+        assumeTrue(found.isPresent(), header + " is not installed");
+        return found.orElseThrow();
+    }
+
+    static Nvrtc nvrtc() {
+        assumeTrue(Toolkit.usual().compiler().isPresent(), "NVRTC is not installed");
+        return new Nvrtc(Toolkit.usual());
+    }
+    /** Runs a program, which must succeed, and gives all that it printed. A list stands for its elements. */
+    static String run(Path directory, String program, Object... arguments) throws IOException, InterruptedException {
+        List<String> command = Stream.concat(
+                        Stream.of(find(program)),
+                        Stream.of(arguments)
+                                .flatMap(argument ->
+                                        argument instanceof List<?> some ? some.stream() : Stream.of(argument)))
+                .map(Object::toString)
+                .toList();
+        Process process = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .start();
+        String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(printed).isZero();
+        return printed;
+    }
+}

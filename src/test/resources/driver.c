@@ -1,0 +1,201 @@
+// A test double of the CUDA driver, compiled against the real cuda.h. Device memory is the host's, and of the kernels
+// it runs only probe_0. It counts what is live and what is misused, and can fail any one call.
+#include <cuda.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum kind { FREE, MEMORY, MODULE, FUNCTION, STREAM, EVENT };
+static struct handle {
+  enum kind kind;
+  char* bytes;
+  size_t size;
+  struct handle* module;
+  int shared, is_probe, recorded;
+} handles[4096];
+static int context, retained, misuses, calls, failing, devices = 1, cooperative_launches, resident = 32;
+static _Thread_local int depth;
+
+int double_live(int unused) {
+  int live = retained + depth + 0 * unused;
+  for (int i = 0; i < 4096; i++) live += handles[i].kind != FREE;
+  return live;
+}
+int double_misuses(int reset_to) { int seen = misuses; misuses = reset_to; return seen; }
+int double_fail_call(int number) { int seen = calls; calls = 0; failing = number; return seen; }
+int double_devices(int count) { return devices = count; }
+int double_resident_blocks(int count) { return resident = count; }
+int double_cooperative_launches(int reset_to) { int seen = cooperative_launches; cooperative_launches = reset_to; return seen; }
+
+#define REQUIRE(condition) if (!(condition)) return misuses++, CUDA_ERROR_INVALID_VALUE
+#define MAY_FAIL if (++calls == failing) return CUDA_ERROR_OUT_OF_MEMORY
+#define IN_CONTEXT REQUIRE(depth > 0); MAY_FAIL
+
+static struct handle* make(enum kind kind) {
+  struct handle* handle = handles;
+  while (handle->kind != FREE) handle++;
+  *handle = (struct handle){.kind = kind};
+  return handle;
+}
+
+static int is(void* pointer, enum kind kind) {
+  struct handle* handle = pointer;
+  return handle >= handles && handle < handles + 4096 && handle->kind == kind;
+}
+
+static CUresult release(void* pointer, enum kind kind) {
+  REQUIRE(depth > 0 && is(pointer, kind));
+  for (int i = 0; i < 4096; i++) if (handles[i].module == pointer) handles[i] = (struct handle){0};
+  free(((struct handle*)pointer)->bytes);
+  *(struct handle*)pointer = (struct handle){0};
+  return CUDA_SUCCESS;
+}
+
+static struct handle* memory(CUdeviceptr address, size_t size) {
+  for (struct handle* h = handles; h < handles + 4096; h++)
+    if (h->kind == MEMORY && address >= (uintptr_t)h->bytes && address + size <= (uintptr_t)h->bytes + h->size) return h;
+  return NULL;
+}
+
+CUresult cuInit(unsigned flags) { REQUIRE(flags == 0); MAY_FAIL; return devices ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  *name = error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_INVALID_VALUE";
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetCount(int* count) { MAY_FAIL; *count = devices; return CUDA_SUCCESS; }
+CUresult cuDeviceGet(CUdevice* device, int ordinal) { REQUIRE(ordinal == 0); MAY_FAIL; *device = 7; return CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  REQUIRE(device == 7 && size > 6);
+  strcpy(name, "double");
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  MAY_FAIL;
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9
+         : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0
+         : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 2
+         : attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? 100 * 1024 : -1;
+  REQUIRE(device == 7 && *value >= 0);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* made, CUdevice device) {
+  REQUIRE(device == 7);
+  MAY_FAIL;
+  retained++;
+  *made = (CUcontext)&context;
+  return CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) { REQUIRE(device == 7 && retained > 0); retained--; return CUDA_SUCCESS; }
+CUresult cuCtxPushCurrent(CUcontext pushed) { REQUIRE(pushed == (CUcontext)&context && retained > 0); depth++; return CUDA_SUCCESS; }
+CUresult cuCtxPopCurrent(CUcontext* popped) { REQUIRE(depth > 0); depth--; *popped = (CUcontext)&context; return CUDA_SUCCESS; }
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+  REQUIRE(size > 0);
+  IN_CONTEXT;
+  if (size > 1u << 30) return CUDA_ERROR_OUT_OF_MEMORY;
+  struct handle* made = make(MEMORY);
+  made->bytes = memset(aligned_alloc(256, (size + 255) / 256 * 256), 0x7f, size);
+  made->size = size;
+  *address = (uintptr_t)made->bytes;
+  return CUDA_SUCCESS;
+}
+CUresult cuMemFree(CUdeviceptr address) { return release(memory(address, 1), MEMORY); }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) {
+  REQUIRE(memory(to, size)); IN_CONTEXT; memcpy((void*)to, from, size); return CUDA_SUCCESS;
+}
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) {
+  REQUIRE(memory(from, size)); IN_CONTEXT; memcpy(to, (void*)from, size); return CUDA_SUCCESS;
+}
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
+  REQUIRE(memory(to, size) && memory(from, size)); IN_CONTEXT; memcpy((void*)to, (void*)from, size); return CUDA_SUCCESS;
+}
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t size) {
+  REQUIRE(memory(to, size)); IN_CONTEXT; memset((void*)to, value, size); return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  REQUIRE(memcmp(image, "\177ELF", 4) == 0); IN_CONTEXT; *module = (CUmodule)make(MODULE); return CUDA_SUCCESS;
+}
+CUresult cuModuleUnload(CUmodule module) { return release(module, MODULE); }
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  REQUIRE(is(module, MODULE));
+  IN_CONTEXT;
+  // As in the driver, a function belongs to its module, and asking again gives the same one.
+  struct handle* made = handles;
+  while (made < handles + 4096 && made->module != (struct handle*)module) made++;
+  if (made == handles + 4096) made = make(FUNCTION);
+  made->module = (struct handle*)module;
+  made->is_probe = strcmp(name, "probe_0") == 0;
+  made->shared = 48 * 1024;
+  *function = (CUfunction)made;
+  return CUDA_SUCCESS;
+}
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  REQUIRE(is(function, FUNCTION) && attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  IN_CONTEXT;
+  ((struct handle*)function)->shared = value;
+  return CUDA_SUCCESS;
+}
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads, size_t shared) {
+  REQUIRE(is(function, FUNCTION) && threads > 0 && threads <= 1024 && shared <= 100 * 1024);
+  IN_CONTEXT;
+  *blocks = resident;
+  return CUDA_SUCCESS;
+}
+
+// probe_0(const float* x, const float* b, float* y, bool on, int k, long long big, float h, float a, double d, int M,
+//         int N, int multiplier_N, int shift_N)
+static CUresult probe(unsigned threads, void** arguments) {
+#define ARGUMENT(type, position) (*(type*)arguments[position])
+  const float *x = ARGUMENT(float*, 0), *b = ARGUMENT(float*, 1);
+  float* y = ARGUMENT(float*, 2);
+  const unsigned n = ARGUMENT(int, 10), count = ARGUMENT(int, 9) * n;
+  REQUIRE(memory((uintptr_t)x, 4 * count) && memory((uintptr_t)b, 4 * n) && memory((uintptr_t)y, 4 * count));
+  for (unsigned p = 0; p < threads && p < count; p++) {
+    const unsigned row = (unsigned long long)p * ARGUMENT(unsigned, 11) >> ARGUMENT(int, 12);
+    const float sum = x[p] * ARGUMENT(float, 7) + b[p - row * n] + ARGUMENT(int, 4) + ARGUMENT(long long, 5);
+    y[p] = ARGUMENT(_Bool, 3) ? sum + ARGUMENT(float, 6) + (float)ARGUMENT(double, 8) : 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                        unsigned shared, CUstream stream, void** arguments, void** extra) {
+  REQUIRE(is(function, FUNCTION) && (!stream || is(stream, STREAM)) && !extra);
+  REQUIRE(gx > 0 && gy > 0 && gz > 0 && bx * by * bz > 0 && bx * by * bz <= 1024);
+  REQUIRE(shared <= (unsigned)((struct handle*)function)->shared);
+  IN_CONTEXT;
+  return ((struct handle*)function)->is_probe ? probe(gx * bx, arguments) : CUDA_SUCCESS;
+}
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                                   unsigned bz, unsigned shared, CUstream stream, void** arguments) {
+  REQUIRE(gx * gy * gz <= 2u * resident);
+  cooperative_launches++;
+  return cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared, stream, arguments, NULL);
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  REQUIRE(flags == CU_STREAM_DEFAULT); IN_CONTEXT; *stream = (CUstream)make(STREAM); return CUDA_SUCCESS;
+}
+CUresult cuStreamDestroy(CUstream stream) { return release(stream, STREAM); }
+CUresult cuStreamSynchronize(CUstream stream) { REQUIRE(!stream || is(stream, STREAM)); IN_CONTEXT; return CUDA_SUCCESS; }
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  REQUIRE(flags == CU_EVENT_DEFAULT); IN_CONTEXT; *event = (CUevent)make(EVENT); return CUDA_SUCCESS;
+}
+CUresult cuEventDestroy(CUevent event) { return release(event, EVENT); }
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  REQUIRE(is(event, EVENT) && (!stream || is(stream, STREAM)));
+  IN_CONTEXT;
+  ((struct handle*)event)->recorded = calls;
+  return CUDA_SUCCESS;
+}
+CUresult cuEventSynchronize(CUevent event) { REQUIRE(is(event, EVENT)); IN_CONTEXT; return CUDA_SUCCESS; }
+// A quarter of a millisecond for each call between the two.
+CUresult cuEventElapsedTime(float* millis, CUevent start, CUevent end) {
+  REQUIRE(is(start, EVENT) && is(end, EVENT));
+  IN_CONTEXT;
+  *millis = (((struct handle*)end)->recorded - ((struct handle*)start)->recorded - 1) / 4.0f;
+  return CUDA_SUCCESS;
+}
