@@ -12,6 +12,10 @@
   <artifactId>heddle-benchmarks</artifactId>
   <description>JMH benchmarks that compare schedules, and the tuner.</description>
 
+  <properties>
+    <module.name>dev.heddle.benchmarks</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

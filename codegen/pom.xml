@@ -12,6 +12,10 @@
   <artifactId>heddle-codegen</artifactId>
   <description>Lowering to kernel IR, and the CUDA emitter.</description>
 
+  <properties>
+    <module.name>dev.heddle.codegen</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

@@ -12,6 +12,10 @@
   <artifactId>heddle-formats</artifactId>
   <description>Files: .fusion text, .npy tensors and exported kernels.</description>
 
+  <properties>
+    <module.name>dev.heddle.formats</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

@@ -12,10 +12,18 @@
   <artifactId>heddle-fusion-ir</artifactId>
   <description>What to compute: tensor expressions, host tensors and the reference evaluator.</description>
 
+  <properties>
+    <module.name>dev.heddle.ir</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
     </dependency>
   </dependencies>
 </project>

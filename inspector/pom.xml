@@ -12,6 +12,10 @@
   <artifactId>heddle-inspector</artifactId>
   <description>Explains a program: reasons, counters, advice and a report in HTML.</description>
 
+  <properties>
+    <module.name>dev.heddle.inspect</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
@@ -20,17 +24,15 @@
     <dependency>
       <groupId>com.github.spullara.mustache.java</groupId>
       <artifactId>compiler</artifactId>
-      <version>0.9.14</version>
     </dependency>
     <dependency>
       <groupId>org.eclipse.elk</groupId>
       <artifactId>org.eclipse.elk.alg.layered</artifactId>
-      <version>0.12.1</version>
     </dependency>
+    <!-- ELK needs it, but does not declare it. -->
     <dependency>
       <groupId>org.eclipse.xtext</groupId>
       <artifactId>org.eclipse.xtext.xbase.lib</artifactId>
-      <version>2.42.0</version>
     </dependency>
   </dependencies>
 </project>

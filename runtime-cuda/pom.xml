@@ -12,6 +12,10 @@
   <artifactId>heddle-runtime-cuda</artifactId>
   <description>Runs kernels on NVIDIA GPUs, through NVRTC and the CUDA driver.</description>
 
+  <properties>
+    <module.name>dev.heddle.cuda</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

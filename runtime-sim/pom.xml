@@ -12,6 +12,10 @@
   <artifactId>heddle-runtime-sim</artifactId>
   <description>The checked and the fast simulator of block and grid threads.</description>
 
+  <properties>
+    <module.name>dev.heddle.sim</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

@@ -12,6 +12,10 @@
   <artifactId>heddle-scheduler</artifactId>
   <description>How to compute it: loop axes, scheduling primitives, and whether a schedule is legal and fits.</description>
 
+  <properties>
+    <module.name>dev.heddle.schedule</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>

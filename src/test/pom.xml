@@ -13,6 +13,11 @@
   <artifactId>heddle-tests</artifactId>
   <description>End-to-end and property tests.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <japicmp.skip>true</japicmp.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
@@ -37,6 +42,11 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

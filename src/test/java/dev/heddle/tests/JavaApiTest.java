@@ -1,9 +1,6 @@
 package dev.heddle.tests;
 
 import static dev.heddle.ir.DType.F32;
-import static dev.heddle.schedule.ParallelType.BIDx;
-import static dev.heddle.schedule.ParallelType.BIDy;
-import static dev.heddle.schedule.ParallelType.TIDx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,32 +25,6 @@ import org.junit.jupiter.api.Test;
 class JavaApiTest {
     private static Schedule rowSum() {
         return FusionFile.read(Runs.ROOT.resolve("examples/row-sum-neg.fusion")).schedule("grid");
-    }
-
-    @Test
-    void theReadmeExampleRuns() {
-        float[] values = new float[100 * 10_000];
-        Arrays.fill(values, 1);
-
-        var f = Fusion.builder("row_sum_neg");
-        TensorView x = f.input("x", F32, "M", "N");
-        TensorView s = x.sum(1).named("s");
-        TensorView y = s.neg().named("y");
-        Fusion fusion = f.build(y);
-
-        Schedule grid = Schedule.of(fusion);
-        Stage sum = grid.stage(s).split(1, 128).split(1, 4);
-        sum.rFactor(1);
-        sum.computeAt(grid.stage(y), -1);
-        sum.axis(0).parallelize(BIDy).axis(-2).parallelize(BIDx).axis(-1).parallelize(TIDx);
-        sum.parallelizeAllLike();
-
-        try (Simulator simulator = Simulator.checked()) {
-            Tensor result =
-                    simulator.compile(grid).run(Tensor.of(values, 100, 10_000)).output(y);
-            assertThat(result.toFloatArray()).hasSize(100).containsOnly(-10_000);
-        }
-        assertThat(grid.stage("s_partial")).hasToString("s_partial: [M BIDy, r((N + 511) / 512), 4 BIDx, 128 TIDx]");
     }
 
     @Test

@@ -95,7 +95,7 @@ class RandomAutoScheduleTest {
                         .toList()
                 : List.of();
         Signature signature = small ? Signature.of(fusion, sizes, inputs) : valid.get();
-        Target target = Target.values()[random.nextInt(Target.values().length)];
+        Target target = List.of(Target.values()).get(random.nextInt(Target.values().length));
         text.append("# run: " + sizes + " " + sample.kinds() + " " + target + "\n" + fusion);
         Schedule schedule = Schedule.auto(fusion, target, signature);
         text.append(schedule);

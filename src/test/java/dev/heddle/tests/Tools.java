@@ -22,7 +22,7 @@ final class Tools {
     static Path find(String name) {
         Optional<Path> found = Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getenv("PATH"))
-                .map(folder -> Path.of(folder, name))
+                .map(folder -> Path.of(folder).resolve(name))
                 .filter(Files::isExecutable)
                 .findFirst();
         assumeTrue(found.isPresent(), name + " is not on the PATH");

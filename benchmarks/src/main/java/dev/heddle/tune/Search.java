@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.ObjDoubleConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,6 +61,10 @@ final class Search {
         boolean interrupted = Thread.interrupted();
         try {
             return conclude();
+        } catch (CancellationException _) {
+            // The search was over already, so this is the first interrupt, and it too gets the best so far.
+            interrupted |= Thread.interrupted();
+            return conclude();
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -89,6 +94,8 @@ final class Search {
                 return false;
             }
             measure(candidate);
+        } catch (CancellationException _) {
+            // The flag is still set, and ends the search.
         } catch (RuntimeException failure) {
             reportFailure(wishes, failure);
         }
@@ -150,6 +157,8 @@ final class Search {
         try {
             judge.check(candidate.schedule());
             return true;
+        } catch (CancellationException interrupt) {
+            throw interrupt;
         } catch (RuntimeException failure) {
             trials.removeIf(trial -> trial.choices().equals(candidate.choices()));
             reportFailure(candidate.choices(), failure);

@@ -71,7 +71,7 @@ public final class Tuner {
         return new Tuner(target, judges, budget, seed, listener);
     }
 
-    /** Tunes for these arguments, one for each input. If the thread is interrupted, it gives the best so far, and leaves the flag set. */
+    /** Tunes for these arguments, one for each input. If the thread is interrupted, it gives the best so far, and leaves the flag set. If it has measured nothing yet, it throws {@link CancellationException}. */
     public Tuning tune(Fusion fusion, List<Tensor> arguments) {
         return tune(fusion, Map.of(), arguments);
     }

@@ -22,7 +22,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Checks a fusion's schedules and the automatic one, and ranks them with JMH.",
-        sortOptions = false)
+        sortOptions = false,
+        footer = {"%nExample:", "  heddle bench examples/row-sum-neg.fusion --sweep gdimx=1,4,32"})
 final class BenchCommand extends FusionCommand {
     private static final Pattern RANGE = Pattern.compile("([^.:]+)\\.\\.([^.:]+)(?::(.+))?");
     private static final int MOST_IN_RANGE = 1000;

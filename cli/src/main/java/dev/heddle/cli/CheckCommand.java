@@ -5,6 +5,7 @@ import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.Limits;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
 import java.io.PrintWriter;
@@ -29,7 +30,8 @@ import picocli.CommandLine.Spec;
         name = "check",
         description =
                 "Verifies fusions and all their schedules without running. With sizes, it checks the device's limits too.",
-        sortOptions = false)
+        sortOptions = false,
+        footer = {"%nExample:", "  heddle check examples/*.fusion"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CheckCommand implements Callable<Integer> {
     @Spec
@@ -74,7 +76,7 @@ final class CheckCommand implements Callable<Integer> {
         } catch (HeddleException refusal) {
             new SourceText(List.of()).print(refusal.diagnostic(), err);
         } catch (OutOfMemoryError _) {
-            new SourceText(List.of()).print(SourceText.outOfMemory(), err);
+            new SourceText(List.of()).print(Limits.outOfMemory().diagnostic(), err);
         }
         return Main.REFUSED;
     }
@@ -97,6 +99,8 @@ final class CheckCommand implements Callable<Integer> {
             allParsed = false;
             source.print(refusal.diagnostic(), err);
             return Main.REFUSED;
+        } catch (RuntimeException | StackOverflowError | AssertionError fault) {
+            return Main.internalError(fault, source, spec);
         }
     }
 

@@ -2,54 +2,74 @@ package dev.heddle.cli;
 
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FusionFile;
+import dev.heddle.inspect.Inspection;
 import dev.heddle.ir.Diagnostic;
-import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.sim.Simulator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "emit", description = "Prints the kernels, or a step on the way to them.", sortOptions = false)
+@Command(
+        name = "emit",
+        description = "Prints the kernels, or a step on the way to them.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  heddle emit examples/softmax.fusion --schedule auto --format schedule",
+            "  heddle emit examples/softmax.fusion --after guard-hoisting"
+        })
 final class EmitCommand extends FusionCommand {
-    /** A size for looking at kernels. Where they depend on it, they say so. */
-    private static final long ASSUMED_SIZE = 1024;
+    private static final List<String> FORMATS = List.of("cuda", "java", "loops", "kernel-ir", "schedule", "dot");
 
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "cuda (default), java, loops, kernel-ir or schedule.")
-    String format = "cuda";
+            description = "cuda (default), java, loops, kernel-ir, schedule or dot.")
+    @Nullable
+    String format;
+
+    @Option(
+            names = "--after",
+            paramLabel = "PASS",
+            description = "Prints the kernel IR after this pass. An unknown name lists them all.")
+    @Nullable
+    String pass;
 
     @Override
     int execute(FusionFile source) {
         Request request = request(source);
+        if (pass != null && format != null && !format.equals("kernel-ir")) {
+            throw Diagnostic.Code.INPUT.error("--after prints the kernel IR; leave out --format %s", format);
+        }
+        String chosen = Objects.requireNonNullElse(format, pass == null ? "cuda" : "kernel-ir");
         out().print(
-                        switch (format) {
+                        switch (chosen) {
                             case "cuda" -> lower(request).cuda();
                             case "java" -> Simulator.javaSource(lower(request));
-                            case "kernel-ir" -> lower(request).kernelIr();
+                            case "kernel-ir" ->
+                                pass == null
+                                        ? lower(request).kernelIr()
+                                        : lower(request).kernelIr(pass);
+                            case "dot" -> Inspection.dot(lower(request));
                             case "loops" -> schedule(request).loopNests();
                             case "schedule" -> schedule(request).toString();
                             default ->
                                 throw Diagnostic.Code.INPUT.error(
-                                        "there is no format `%s`; use cuda, java, loops, kernel-ir or schedule",
-                                        format);
+                                        "there is no format `%s`; use one of %s%s",
+                                        chosen, FORMATS, Names.suggestion(chosen, FORMATS));
                         });
         return 0;
     }
 
     private Schedule schedule(Request request) {
-        return request.written().orElseGet(() -> request.schedule(signature(request)));
+        return request.written().orElseGet(() -> request.schedule(signatureForReading(request)));
     }
 
     private Program lower(Request request) {
-        return request.lower(signature(request));
-    }
-
-    private Signature signature(Request request) {
-        return Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> {
-            err().println("note: assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size");
-            return ASSUMED_SIZE;
-        });
+        return request.lower(signatureForReading(request));
     }
 }

@@ -17,7 +17,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "export",
         description = "Writes kernels.cu and launch.json, for a C++ or Python host.",
-        sortOptions = false)
+        sortOptions = false,
+        footer = {"%nExample:", "  heddle export examples/softmax.fusion --set M=4096 --standalone --output out"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExportCommand extends FusionCommand {
     @Option(names = "--output", paramLabel = "DIR", required = true, description = "Where the two files go.")
@@ -47,8 +48,7 @@ final class ExportCommand extends FusionCommand {
                                 request.given().get(input.name()),
                                 () -> RandomInputs.of(input, signature, request.seed())));
                 if (!request.given().containsKey(input.name())) {
-                    err().println("note: " + input.name() + " is random; --input " + input.name()
-                            + "=NUMBER gives it a value");
+                    common.note(input.name() + " is random; --input " + input.name() + "=NUMBER gives it a value");
                 }
             }
         }

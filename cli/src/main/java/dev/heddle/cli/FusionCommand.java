@@ -4,6 +4,8 @@ import dev.heddle.formats.FileAccess;
 import dev.heddle.formats.FusionFile;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
+import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Limits;
 import dev.heddle.schedule.Target;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
@@ -19,6 +22,9 @@ import picocli.CommandLine.Spec;
 /** What every command that takes one fusion has: its options, and the way that it reports a refusal. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 abstract class FusionCommand implements Callable<Integer> {
+    /** A size for looking at kernels. Where they depend on it, they say so. */
+    private static final long ASSUMED_SIZE = 1024;
+
     @Spec
     CommandSpec spec;
 
@@ -39,6 +45,14 @@ abstract class FusionCommand implements Callable<Integer> {
                 Request.settings(common),
                 common,
                 usualTarget());
+    }
+
+    /** Takes a size for each extent that nothing binds, and says so. */
+    final Signature signatureForReading(Request request) {
+        return Signature.assuming(request.fusion(), request.sizes(), request.given(), symbol -> {
+            common.note("assuming " + symbol + " = " + ASSUMED_SIZE + "; --set gives another size");
+            return ASSUMED_SIZE;
+        });
     }
 
     Target usualTarget() {
@@ -62,7 +76,12 @@ abstract class FusionCommand implements Callable<Integer> {
         } catch (HeddleException refusal) {
             shown.print(SourceText.inText(refusal, fallback), err());
         } catch (OutOfMemoryError _) {
-            shown.print(SourceText.outOfMemory(), err());
+            shown.print(Limits.outOfMemory().diagnostic(), err());
+        } catch (CancellationException _) {
+            err().println("heddle: interrupted");
+            return Main.INTERRUPTED;
+        } catch (RuntimeException | StackOverflowError | AssertionError fault) {
+            return Main.internalError(fault, shown, spec);
         }
         return Main.REFUSED;
     }

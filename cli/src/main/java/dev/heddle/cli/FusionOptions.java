@@ -4,7 +4,9 @@ import dev.heddle.schedule.Target;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of every command that takes a fusion. */
 final class FusionOptions {
@@ -28,8 +30,9 @@ final class FusionOptions {
 
     @Option(
             names = "--input",
-            paramLabel = "NAME=FILE.npy|NUMBER",
-            description = "A tensor, or a scalar parameter. Inputs that are not given are random.")
+            paramLabel = "NAME=VALUE|ARCHIVE",
+            description =
+                    "NAME=NUMBER, NAME=FILE.npy or NAME=ARCHIVE:TENSOR; or an archive (.npz, .safetensors) whose tensors bind by name. Inputs that are not given are random.")
     List<String> inputs = new ArrayList<>();
 
     @Option(
@@ -37,4 +40,12 @@ final class FusionOptions {
             paramLabel = "INT",
             description = "Seeds random inputs and the random block order. Default: 0.")
     long seed;
+
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    void note(String text) {
+        command.commandLine().getErr().println("note: " + SourceText.harmless(text));
+    }
 }

@@ -1,10 +1,16 @@
 package dev.heddle.cli;
 
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Names;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -17,21 +23,28 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RunCommand.class,
             CheckCommand.class,
             EmitCommand.class,
+            InspectCommand.class,
             ExportCommand.class,
             BenchCommand.class,
-            TuneCommand.class
+            TuneCommand.class,
+            CompletionCommand.class
         },
+        versionProvider = Main.Version.class,
         footer = {
             "%nExamples:",
             "  heddle run examples/row-sum-neg.fusion --verify",
             "  heddle run examples/row-sum-neg.fusion --backend checked --set gdimx=32",
             "  heddle emit examples/softmax.fusion",
+            "  heddle inspect examples/transpose.fusion --output report.html",
             "  heddle bench examples/row-sum-neg.fusion --sweep gdimx=1,4,32",
             "  heddle tune examples/softmax.fusion --seconds 20",
-            "%nExit status: 0 success; 1 a finding, a mismatch or an unmet expectation; 2 the input was refused."
+            "%nExit status: 0 success; 1 a finding, a mismatch or an unmet expectation; 2 the input was refused; 3 a fault of Heddle's own."
         })
 public final class Main {
     static final int REFUSED = 2;
+    static final int INTERNAL_ERROR = 3;
+    static final int INTERRUPTED = 130;
+    private static final int MOST_TRACED = 200;
 
     @CommandLine.Option(
             names = {"-h", "--help"},
@@ -39,6 +52,25 @@ public final class Main {
             scope = ScopeType.INHERIT,
             description = "Shows this help.")
     boolean help;
+
+    @CommandLine.Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Prints the version.")
+    boolean version;
+
+    /** The version in the jar's manifest. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "heddle "
+                        + Objects.requireNonNullElse(
+                                Main.class.getPackage().getImplementationVersion(), "(not from a jar)")
+                        + ", on Java " + Runtime.version()
+            };
+        }
+    }
 
     private Main() {}
 
@@ -65,11 +97,53 @@ public final class Main {
         return status;
     }
 
+    /** The fusion's text goes last, after the command, so that all from there on can be saved as a file. */
+    static int internalError(Throwable fault, SourceText source, CommandSpec command) {
+        PrintWriter err = command.commandLine().getErr();
+        StringWriter trace = new StringWriter();
+        fault.printStackTrace(new PrintWriter(trace));
+        Stream.of(
+                        trace.toString().lines().limit(MOST_TRACED),
+                        Stream.of(
+                                "heddle: internal error. This is a fault of Heddle's, and the text below reproduces it. Please report it.",
+                                "# heddle "
+                                        + String.join(
+                                                " ",
+                                                command.root()
+                                                        .commandLine()
+                                                        .getParseResult()
+                                                        .originalArgs())),
+                        source.lines().stream())
+                .flatMap(lines -> lines)
+                .forEach(line -> err.println(SourceText.harmless(line)));
+        return INTERNAL_ERROR;
+    }
+
     private static int refuse(ParameterException mistake, PrintWriter err) {
-        err.println("heddle: error[input]: " + mistake.getMessage());
+        err.println("heddle: error[input]: " + SourceText.harmless(String.valueOf(mistake.getMessage()))
+                + suggestion(mistake));
         if (!UnmatchedArgumentException.printSuggestions(mistake, err)) {
             err.println("Try: " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help");
         }
         return REFUSED;
+    }
+
+    /** picocli's own suggestions miss swapped letters in a short command, and the values of options. */
+    private static String suggestion(ParameterException mistake) {
+        if (mistake instanceof UnmatchedArgumentException unmatched) {
+            return Names.suggestion(
+                    unmatched.getUnmatched().getFirst(),
+                    mistake.getCommandLine().getSubcommands().keySet());
+        }
+        Object[] values = mistake.getArgSpec() == null
+                ? null
+                : mistake.getArgSpec().type().getEnumConstants();
+        return values == null || mistake.getValue() == null
+                ? ""
+                : Names.suggestion(
+                        mistake.getValue(),
+                        Stream.of(values)
+                                .map(value -> value.toString().toLowerCase(Locale.ROOT))
+                                .toList());
     }
 }

@@ -1,6 +1,9 @@
 package dev.heddle.cli;
 
+import java.io.Console;
 import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.stream.Stream;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -12,7 +15,7 @@ final class Progress implements AutoCloseable {
     private static final int WIDTH = 78;
 
     private final PrintWriter err;
-    private final boolean terminal = System.console() != null;
+    private final boolean terminal = Stream.ofNullable(System.console()).anyMatch(Console::isTerminal);
     private final ProgressBar bar;
 
     Progress(String task, PrintWriter err) {
@@ -21,6 +24,8 @@ final class Progress implements AutoCloseable {
                 .setTaskName(task)
                 .setInitialMax(STEPS)
                 .setStyle(ProgressBarStyle.ASCII)
+                .continuousUpdate()
+                .setUpdateIntervalMillis((int) pause().toMillis())
                 .setConsumer(new DelegatingProgressBarConsumer(
                         line -> {
                             err.print(terminal ? "\r" + line : line + "\n");
@@ -33,6 +38,17 @@ final class Progress implements AutoCloseable {
     /** Shows that this share of the work is done. */
     void advanceTo(double share) {
         bar.stepTo(Math.round(STEPS * share));
+    }
+
+    /** Draws the bar now, changed or not. */
+    void show(String activity, double share) {
+        advanceTo(share);
+        bar.setExtraMessage(activity).refresh();
+    }
+
+    /** How long to wait between drawings. A log should not fill with them. */
+    Duration pause() {
+        return Duration.ofMillis(terminal ? 250 : 5000);
     }
 
     void note(String message) {

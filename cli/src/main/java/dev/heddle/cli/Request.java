@@ -3,19 +3,13 @@ package dev.heddle.cli;
 import dev.heddle.benchmarks.internal.RandomInputs;
 import dev.heddle.codegen.Program;
 import dev.heddle.formats.FusionFile;
-import dev.heddle.formats.Literals;
-import dev.heddle.formats.Npy;
-import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Fusion;
-import dev.heddle.ir.HeddleException;
-import dev.heddle.ir.Literal;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
-import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +39,7 @@ record Request(
         Map<String, Long> parameters = new LinkedHashMap<>();
         settings.forEach((name, value) -> (fusion.symbols().contains(name) ? sizes : parameters).put(name, value));
         Optional<Schedule> written = written(source, scheduleName, parameters);
-        Map<String, Tensor> given = new LinkedHashMap<>();
-        pairs("--input", options.inputs).forEach((name, text) -> given.put(name, read(fusion, name, text)));
+        Map<String, Tensor> given = GivenInputs.read(fusion, options.inputs, options::note);
         return new Request(
                 fusion, written, Objects.requireNonNullElse(options.target, usual), sizes, given, options.seed);
     }
@@ -56,13 +49,11 @@ record Request(
             return Optional.of(source.schedule(name, parameters));
         }
         if (!name.equals(AUTO)) {
+            List<String> known = Stream.concat(source.scheduleNames().stream(), Stream.of(AUTO))
+                    .distinct()
+                    .toList();
             throw Code.NAME
-                    .error(
-                            "there is no schedule `%s`; use one of %s",
-                            name,
-                            Stream.concat(source.scheduleNames().stream(), Stream.of(AUTO))
-                                    .distinct()
-                                    .toList())
+                    .error("there is no schedule `%s`; use one of %s%s", name, known, Names.suggestion(name, known))
                     .at(source.location());
         }
         if (!parameters.isEmpty()) {
@@ -97,10 +88,6 @@ record Request(
         return Signature.of(fusion, sizes, given);
     }
 
-    private static Tensor laidOut(TensorView input, Tensor tensor) {
-        return tensor.layout() == input.layout() ? tensor : tensor.toLayout(input.layout());
-    }
-
     static Map<String, String> pairs(String option, List<String> arguments) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String argument : arguments) {
@@ -121,39 +108,18 @@ record Request(
         try {
             return Long.parseLong(text.strip());
         } catch (NumberFormatException _) {
-            throw Code.INPUT.error("%s takes a whole number in plain digits, but was given `%s`", option, text);
+            throw Code.INPUT.error(
+                    "%s takes a whole number in plain digits, but was given `%s`%s",
+                    option, text, strangeCharacter(text));
         }
     }
 
-    private static Tensor read(Fusion fusion, String name, String text) {
-        TensorView input = fusion.inputs().stream()
-                .filter(candidate -> candidate.name().equals(name))
+    /** Names what only looks like ASCII, such as a minus sign that was pasted from a document. */
+    static String strangeCharacter(String text) {
+        return text.codePoints()
+                .filter(point -> point > '~')
+                .mapToObj(point -> ", which has U+%04X (%s)".formatted(point, Character.getName(point)))
                 .findFirst()
-                .orElseThrow(() -> Code.INPUT.error(
-                        "there is no input `%s`; `%s` takes %s", name, fusion.name(), fusion.inputs()));
-        Optional<Literal> number = Literals.parse(text.strip());
-        try {
-            if (input.rank() == 0 && number.isPresent()) {
-                return laidOut(input, scalar(input, number.get()));
-            }
-            if (number.isPresent() || (input.isScalar() && !text.endsWith(".npy"))) {
-                throw Code.INPUT.error(
-                        "`%s` takes %s, but was given `%s`",
-                        input, input.isScalar() ? "a number" : "a .npy file", text);
-            }
-            return laidOut(input, Npy.read(Path.of(text), input.dtype()));
-        } catch (HeddleException refusal) {
-            throw refusal.at(input.location());
-        }
-    }
-
-    private static Tensor scalar(TensorView input, Literal value) {
-        try {
-            return input.dtype() == DType.BFP8
-                    ? Tensor.scalar(DType.F32, value).cast(DType.BFP8)
-                    : Tensor.scalar(input.dtype(), value);
-        } catch (HeddleException _) {
-            throw Code.INPUT.error("`%s` was given %s, which is no value of that type", input, value);
-        }
+                .orElse("");
     }
 }

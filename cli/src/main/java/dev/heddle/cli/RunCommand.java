@@ -31,7 +31,15 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Runs a fusion and prints a summary of its outputs.", sortOptions = false)
+@Command(
+        name = "run",
+        description = "Runs a fusion and prints a summary of its outputs.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  heddle run examples/softmax.fusion --verify",
+            "  heddle run layer.fusion --input x=x.npy --input model.safetensors --output out"
+        })
 final class RunCommand extends FusionCommand {
     /** Long enough for the fast simulator to move to its vector code, and for the JIT to compile that. */
     private static final double STEADY_MILLIS = 1000;
@@ -117,12 +125,13 @@ final class RunCommand extends FusionCommand {
         options = counters ? options.count() : options;
         RunReport report;
         // The reference backend lowers the schedule too, since a bad one is refused on every backend.
-        try (Backend opened = switch (backend()) {
-            case FAST -> Simulator.fast(options);
-            case CHECKED, REFERENCE -> Simulator.checked(options);
-            case CUDA -> Machine.GPU.open(request.target());
-        }) {
-            report = run(request, opened);
+        try (SlowWork work = new SlowWork("run", err());
+                Backend opened = switch (backend()) {
+                    case FAST -> Simulator.fast(options.onProgress(work::advanceTo));
+                    case CHECKED, REFERENCE -> Simulator.checked(options.onProgress(work::advanceTo));
+                    case CUDA -> Machine.GPU.open(request.target());
+                }) {
+            report = run(request, opened, work);
         }
         out().print(json ? report.json() : report.text());
         if (output != null) {
@@ -134,7 +143,8 @@ final class RunCommand extends FusionCommand {
         return report.passed() ? 0 : 1;
     }
 
-    private RunReport run(Request request, Backend opened) {
+    private RunReport run(Request request, Backend opened, SlowWork work) {
+        work.begin("compiling");
         Fusion fusion = request.fusion();
         Signature signature = request.signature();
         long start = System.nanoTime();
@@ -142,6 +152,7 @@ final class RunCommand extends FusionCommand {
         Program program = executable.program(signature);
         double compileMillis = Timing.millisSince(start);
 
+        work.begin("running");
         List<Tensor> arguments = request.arguments(signature);
         Executable.Call call = backend() == Choice.REFERENCE
                 ? () -> new Result(
@@ -157,10 +168,12 @@ final class RunCommand extends FusionCommand {
         Result result = call.run();
         double runMillis = backend() == Choice.CUDA ? call.time() : Timing.millisSince(start);
         if (repeat != null) {
+            work.begin("timing");
             double _ = Timing.warmUp(call, STEADY_MILLIS);
             runMillis = Timing.median(call, repeat);
         }
         OptionalInt differing = firstThatDiffers(call, result);
+        work.begin("verifying");
         Optional<List<Comparison>> comparisons = verify
                 ? Optional.of(
                         Reference.evaluate(fusion, signature.sizes(), arguments).compare(result.outputs()))

@@ -7,9 +7,13 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The lines of a {@code .fusion} file, for showing diagnostics in. */
 record SourceText(List<String> lines) {
+    /** Of a line, around the caret. A generated one can be megabytes long. */
+    private static final int MOST_SHOWN = 320;
+
     /** The steps of the automatic schedule stand in no text, so what goes wrong with them is laid at the fallback. */
     static Diagnostic inText(HeddleException refusal, Optional<Location> fallback) {
         Diagnostic found = refusal.diagnostic();
@@ -21,21 +25,19 @@ record SourceText(List<String> lines) {
                         .or(() -> fallback.filter(_ -> found.code() != Diagnostic.Code.DEVICE)));
     }
 
-    static Diagnostic outOfMemory() {
-        return Diagnostic.Code.LIMIT
-                .error(
-                        "this needs more than the JVM's %d MB of heap; use smaller sizes, or raise it as in HEDDLE_OPTS=-Xmx32g",
-                        Runtime.getRuntime().maxMemory() >> 20)
-                .diagnostic();
-    }
-
     void print(Diagnostic diagnostic, PrintWriter err) {
         Optional<Location> location = diagnostic.location();
         err.println((location.isEmpty() ? "heddle: " : "") + harmless(diagnostic.toString()));
         location.filter(place -> place.line() <= lines.size()).ifPresent(place -> {
-            String line = harmless(lines.get(place.line() - 1));
+            int skipped = Math.max(0, place.column() - 1 - MOST_SHOWN / 2);
+            String line = harmless(lines.get(place.line() - 1))
+                    .codePoints()
+                    .skip(skipped)
+                    .limit(MOST_SHOWN)
+                    .mapToObj(Character::toString)
+                    .collect(Collectors.joining());
             err.println(line);
-            err.println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1) + "^");
+            err.println(line.replaceAll("[^\\t]", " ").substring(0, place.column() - 1 - skipped) + "^");
         });
     }
 

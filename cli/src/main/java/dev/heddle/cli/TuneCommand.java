@@ -17,7 +17,8 @@ import picocli.CommandLine.Option;
         name = "tune",
         description =
                 "Searches for a better schedule than the automatic one, and prints it. Ctrl-C gives the best so far.",
-        sortOptions = false)
+        sortOptions = false,
+        footer = {"%nExample:", "  heddle tune examples/softmax.fusion --seconds 20"})
 final class TuneCommand extends FusionCommand {
     enum Choice {
         FAST,

@@ -5,7 +5,12 @@ import dev.heddle.ir.Tensor;
 import java.util.List;
 import java.util.Map;
 
-/** A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow. */
+/**
+ * A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow.
+ *
+ * <p>Interrupting the calling thread ends a simulator's run with {@link CancellationException}. The flag stays set, the outputs are partly written, and the
+ * executable and its calls can be used again.
+ */
 public interface Executable {
     /** Runs on one argument for each of the fusion's inputs, and allocates the outputs. */
     default Result run(Tensor... inputs) {

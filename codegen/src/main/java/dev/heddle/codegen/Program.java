@@ -11,7 +11,9 @@ import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Signature;
+import dev.heddle.ir.internal.Cancellation;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Reproducer;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.Schedule;
 import dev.heddle.schedule.Target;
@@ -24,27 +26,22 @@ import java.util.stream.Collectors;
 
 /** The kernels that a schedule gives for one target and one set of sizes. It is immutable, and needs no device. */
 public final class Program {
-    private final Fusion fusion;
-    private final String scheduleName;
-    private final Target target;
-    private final Signature signature;
-    private final GlobalBuffers buffers;
-    private final List<Kernel> collective;
-    private final List<Kernel> expanded;
-
-    private Program(
+    /** What comes before the passes. */
+    private record Draft(
             Fusion fusion,
             String scheduleName,
             Target target,
             Signature signature,
             GlobalBuffers buffers,
-            List<Kernel> collective,
-            UnaryOperator<Kernel> fault) {
-        this.fusion = fusion;
-        this.scheduleName = scheduleName;
-        this.target = target;
-        this.signature = signature;
-        this.buffers = buffers;
+            List<KernelPlan> plans,
+            List<Kernel> built) {}
+
+    private final Draft draft;
+    private final List<Kernel> collective;
+    private final List<Kernel> expanded;
+
+    private Program(Draft draft, List<Kernel> collective, UnaryOperator<Kernel> fault) {
+        this.draft = draft;
         this.collective = collective;
         this.expanded = collective.stream().map(Passes::expanded).map(fault).toList();
     }
@@ -53,16 +50,25 @@ public final class Program {
     public static Program lower(Schedule given, Target target, Signature signature) {
         Fusion fusion = given.fusion();
         Signature checked = signature.checkedFor(fusion);
+        return Reproducer.around(
+                fusion, given, checked + " for " + target, () -> lower(given, fusion, target, checked));
+    }
+
+    private static Program lower(Schedule given, Fusion fusion, Target target, Signature checked) {
         try {
             Schedule schedule = Planner.applicable(given, target, checked);
             List<KernelPlan> plans = Planner.plan(schedule, target, checked);
             GlobalBuffers buffers = new GlobalBuffers(schedule, checked, plans);
             List<Kernel> kernels = new ArrayList<>();
             for (KernelPlan plan : plans) {
+                Cancellation.check();
                 KernelBuilder builder = new KernelBuilder(plan, checked, buffers);
-                kernels.add(Passes.collective(builder.build(fusion.name() + "_" + kernels.size())));
+                kernels.add(builder.build(fusion.name() + "_" + kernels.size()));
             }
-            return new Program(fusion, given.name(), target, checked, buffers, List.copyOf(kernels), kernel -> kernel);
+            return new Program(
+                    new Draft(fusion, given.name(), target, checked, buffers, plans, List.copyOf(kernels)),
+                    kernels.stream().map(Passes::collective).toList(),
+                    kernel -> kernel);
         } catch (ArithmeticException _) {
             throw Diagnostic.Code.LIMIT.error(
                     "with the sizes %s, an index of `%s` does not fit 64 bits; use smaller sizes or factors",
@@ -71,15 +77,15 @@ public final class Program {
     }
 
     public Fusion fusion() {
-        return fusion;
+        return draft.fusion();
     }
 
     public Target target() {
-        return target;
+        return draft.target();
     }
 
     public Signature signature() {
-        return signature;
+        return draft.signature();
     }
 
     /** The launches, in order. There are none if every output is empty. */
@@ -105,7 +111,7 @@ public final class Program {
 
     @Internal
     public CudaSource source() {
-        return CudaEmitter.emit(fusion.name() + " under the schedule " + scheduleName, target, expanded);
+        return CudaEmitter.emit(fusion().name() + " under the schedule " + draft.scheduleName(), target(), expanded);
     }
 
     /** The kernel IR, for reading. Its form may change. */
@@ -113,9 +119,22 @@ public final class Program {
         return collective.stream().map(Kernel::toString).collect(Collectors.joining("\n"));
     }
 
+    /** The kernel IR after a pass. An unknown name gets a list of them all. */
+    @Internal
+    public String kernelIr(String pass) {
+        return draft.built().stream()
+                .map(kernel -> Passes.after(pass, kernel).toString())
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Internal
+    public List<KernelPlan> plans() {
+        return draft.plans();
+    }
+
     @Internal
     public GlobalBuffers buffers() {
-        return buffers;
+        return draft.buffers();
     }
 
     @Internal
@@ -131,19 +150,12 @@ public final class Program {
     /** This program with its kernels changed, which is how tests plant faults for the checked simulator to find. */
     @Internal
     public Program rewritten(UnaryOperator<Kernel> change) {
-        return new Program(
-                fusion,
-                scheduleName,
-                target,
-                signature,
-                buffers,
-                collective.stream().map(change).toList(),
-                kernel -> kernel);
+        return new Program(draft, collective.stream().map(change).toList(), kernel -> kernel);
     }
 
     /** As {@link #rewritten}, but on the expanded form, and unseen by the verifier and the fast simulator. */
     @Internal
     public Program mutated(UnaryOperator<Kernel> change) {
-        return new Program(fusion, scheduleName, target, signature, buffers, collective, change);
+        return new Program(draft, collective, change);
     }
 }

@@ -3,6 +3,7 @@ package dev.heddle.formats;
 import dev.heddle.ir.Combiner;
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.Location;
+import dev.heddle.ir.internal.Names;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -49,7 +50,9 @@ final class Definitions {
         Combiner combiner = expression instanceof Expr.Name ? combiners.get(name) : null;
         if (combiner == null) {
             throw Code.NAME
-                    .error("`%s` is no combiner; this file defines %s", name, combiners.keySet())
+                    .error(
+                            "`%s` is no combiner; this file defines %s%s",
+                            name, combiners.keySet(), Names.suggestion(name, combiners.keySet()))
                     .at(expression.location());
         }
         return combiner;

@@ -3,9 +3,12 @@ package dev.heddle.formats;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Limits;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
@@ -14,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.UUID;
 
 /** Reads and writes files, and turns failures into diagnostics. */
@@ -26,11 +31,28 @@ public final class FileAccess {
     private FileAccess() {}
 
     public static String readText(Path path) {
-        try {
-            return Files.readString(path);
+        try (InputStream file = Files.newInputStream(path)) {
+            byte[] bytes = file.readNBytes(Limits.SOURCE + 1);
+            if (bytes.length > Limits.SOURCE) {
+                throw Diagnostic.Code.LIMIT.error(
+                        "%s has more than %d MiB, which is the most for a .fusion file", path, Limits.SOURCE >> 20);
+            }
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (IOException e) {
             throw failure("read", path, e);
         }
+    }
+
+    /** A header is held to its file's size, which a pipe does not have. */
+    static long size(Path path) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+        if (!attributes.isRegularFile()) {
+            throw new IOException(attributes.isDirectory() ? "it is a directory" : "it is no regular file");
+        }
+        return attributes.size();
     }
 
     public static void writeText(Path path, String text) {
@@ -41,7 +63,10 @@ public final class FileAccess {
     static void write(Path path, Content content) {
         Path temporary = path.resolveSibling("." + UUID.randomUUID() + ".tmp");
         try {
-            Files.createDirectories(path.toAbsolutePath().getParent());
+            Files.createDirectories(
+                    Objects.requireNonNullElse(path.toAbsolutePath().getParent(), path));
+            // Ctrl-C ends the process without running the finally block.
+            temporary.toFile().deleteOnExit();
             try {
                 try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary))) {
                     content.writeTo(out);

@@ -6,6 +6,8 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Location;
 import dev.heddle.ir.internal.Internal;
+import dev.heddle.ir.internal.Limits;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.Schedule;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -68,6 +70,9 @@ public final class FusionFile {
     /** The lines of a text, as a {@link Location} counts them. */
     @Internal
     public static List<String> lines(String text) {
+        if (text.length() > Limits.SOURCE) {
+            throw Code.LIMIT.error("a .fusion text has at most %d characters", Limits.SOURCE);
+        }
         return (text.startsWith("\uFEFF") ? text.substring(1) : text).lines().toList();
     }
 
@@ -103,8 +108,8 @@ public final class FusionFile {
         if (block == null) {
             throw Code.NAME
                     .error(
-                            "there is no schedule `%s`; the file has %s, and Schedule.auto makes the automatic one",
-                            name, schedules.keySet())
+                            "there is no schedule `%s`; the file has %s, and Schedule.auto makes the automatic one%s",
+                            name, schedules.keySet(), Names.suggestion(name, schedules.keySet()))
                     .at(location);
         }
         Schedule schedule = ScheduleReader.read(fusion, block, parameters);
@@ -112,8 +117,17 @@ public final class FusionFile {
             if (!schedule.parameters().containsKey(parameter)) {
                 throw Code.NAME
                         .error(
-                                "`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s",
-                                parameter, name, schedule.parameters().keySet(), fusion.symbols())
+                                "`%s` is no parameter of the schedule `%s`, which has %s; the fusion's extents are %s%s",
+                                parameter,
+                                name,
+                                schedule.parameters().keySet(),
+                                fusion.symbols(),
+                                Names.suggestion(
+                                        parameter,
+                                        Stream.concat(
+                                                        schedule.parameters().keySet().stream(),
+                                                        fusion.symbols().stream())
+                                                .toList()))
                         .at(block.name().location());
             }
         }

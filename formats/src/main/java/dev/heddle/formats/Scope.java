@@ -6,6 +6,7 @@ import dev.heddle.ir.Extent;
 import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Layout;
 import dev.heddle.ir.Operand;
+import dev.heddle.ir.internal.Names;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -54,7 +55,9 @@ final class Scope {
     Operand lookUp(Expr.Name name) {
         return find(name.text())
                 .orElseThrow(() -> Code.NAME
-                        .error("`%s` is not defined; make it a parameter, or assign it on an earlier line", name.text())
+                        .error(
+                                "`%s` is not defined; make it a parameter, or assign it on an earlier line%s",
+                                name.text(), Names.suggestion(name.text(), values.keySet()))
                         .at(name.location()));
     }
 

@@ -2,6 +2,7 @@ package dev.heddle.formats;
 
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.Names;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,9 +14,14 @@ final class Vocabulary {
 
     /** The refusal of a word that is none of {@code known}. */
     static HeddleException unknown(Diagnostic.Code code, String what, String word, Collection<?> known) {
+        String suggestion = Names.suggestion(word, known);
         return code.error(
-                "`%s` is no %s; use one of %s",
-                word, what, known.stream().map(Object::toString).collect(Collectors.joining(" ")));
+                "`%s` is no %s%s",
+                word,
+                what,
+                suggestion.isEmpty()
+                        ? known.stream().map(Object::toString).collect(Collectors.joining(" ", "; use one of ", ""))
+                        : suggestion);
     }
 
     /** The constant that prints as {@code name}. */

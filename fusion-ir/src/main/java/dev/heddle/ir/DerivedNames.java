@@ -14,6 +14,7 @@ final class DerivedNames {
     private DerivedNames() {}
 
     static void assign(Graph graph) {
+        graph.tensors.forEach(tensor -> tensor.isAnonymous |= tensor.name == null);
         Namespace taken = new Namespace(name -> graph.names.contains(name) || graph.symbols.contains(name));
         // Printing writes out the names of spelled tensors, so they go first: the rest then come out the same again.
         Map<TensorView, String> statements = statementsServed(graph.tensors);

@@ -83,6 +83,7 @@ public final class Extent implements Operand {
     }
 
     /** The length of a slice of an axis of this extent, clamped as in Python. */
+    @Internal
     public Extent sliced(Extent start, Extent stop, Extent step) {
         return new SliceLength(this, start, stop, step).simplified();
     }

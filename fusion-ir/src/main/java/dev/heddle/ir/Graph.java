@@ -1,6 +1,7 @@
 package dev.heddle.ir;
 
 import dev.heddle.ir.Diagnostic.Code;
+import dev.heddle.ir.internal.Limits;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Operation;
 import java.util.ArrayList;
@@ -152,6 +153,11 @@ final class Graph {
     TensorView add(TensorType type, Operation operation, Spelling spelling) {
         if (tensors.size() == MAX_TENSORS) {
             throw Code.LIMIT.error("a fusion has at most %d operations", MAX_TENSORS);
+        }
+        if (type.shape().size() > Limits.RANK) {
+            throw Code.LIMIT.error(
+                    "a tensor has at most %d axes, but this has %d",
+                    Limits.RANK, type.shape().size());
         }
         type.shape().forEach(extent -> symbols.slices.putAll(extent.slices));
         TensorView tensor = new TensorView(this, type, operation, spelling, here());

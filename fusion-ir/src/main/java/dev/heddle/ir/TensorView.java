@@ -33,6 +33,8 @@ public final class TensorView implements Operand {
     @Nullable
     String suggestedName;
 
+    boolean isAnonymous;
+
     TensorView(Graph graph, TensorType type, Operation operation, Spelling spelling, Location location) {
         this.graph = graph;
         this.type = type;
@@ -581,5 +583,11 @@ public final class TensorView implements Operand {
     @Override
     public String toString() {
         return name() + ": " + type;
+    }
+
+    /** Whether Heddle made up its name. */
+    @Internal
+    public boolean isAnonymous() {
+        return isAnonymous;
     }
 }

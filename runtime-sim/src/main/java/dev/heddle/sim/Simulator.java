@@ -15,9 +15,11 @@ import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import dev.heddle.sim.internal.SimulatedExecutable;
 import dev.heddle.sim.internal.checked.CheckedEngine;
+import dev.heddle.sim.internal.checked.Tracer;
 import dev.heddle.sim.internal.fast.FastEngine;
 import dev.heddle.sim.internal.fast.JavaKernel;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -62,7 +64,15 @@ public final class Simulator implements Backend {
                         .blockOrder(BlockOrder.RANDOM, 0)
                         .count()
                         .settings())
-                .sample(program, inputs);
+                .sample(program, inputs, Optional.empty());
+    }
+
+    /** Shows the tracer the accesses of the first blocks of each launch. */
+    @Internal
+    public static void trace(Program program, List<Tensor> inputs, Tracer tracer) {
+        List<KernelCounters> _ = new CheckedEngine(
+                        SimulatorOptions.defaults().count().settings())
+                .sample(program, inputs, Optional.of(tracer));
     }
 
     /** The Java that the fast simulator runs on its vector path, for reading. Its form may change. */

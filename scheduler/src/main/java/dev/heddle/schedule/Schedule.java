@@ -9,6 +9,7 @@ import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;
 import dev.heddle.ir.internal.Namespace;
+import dev.heddle.ir.internal.Reproducer;
 import dev.heddle.schedule.internal.InitialStages;
 import dev.heddle.schedule.internal.NestPrinter;
 import dev.heddle.schedule.internal.Stages;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +70,11 @@ public final class Schedule {
 
     /** As {@link #auto(Fusion, Target, Map)}, and also going by the inputs' strides and by which are constant. */
     public static Schedule auto(Fusion fusion, Target target, Signature signature) {
-        return AutoScheduler.schedule(fusion, "auto", target, signature.checkedFor(fusion), Choices.DEFAULTS);
+        return Reproducer.around(
+                fusion,
+                "# under the automatic schedule",
+                signature + " for " + target,
+                () -> AutoScheduler.schedule(fusion, "auto", target, signature.checkedFor(fusion), Choices.DEFAULTS));
     }
 
     public Fusion fusion() {
@@ -124,6 +130,22 @@ public final class Schedule {
         replayed.parameters.putAll(values);
         steps.forEach(recorded -> replayed.apply(recorded.step(), recorded.location()));
         return replayed;
+    }
+
+    /** Carries out the steps again from the start, and shows the visitor the schedule after each. */
+    @Internal
+    public void replay(BiConsumer<Step, Schedule> visitor) {
+        Schedule replayed = of(fusion, name);
+        replayed.parameters.putAll(parameters);
+        for (Recorded recorded : steps) {
+            replayed.apply(recorded.step(), recorded.location());
+            visitor.accept(recorded.step(), replayed);
+        }
+    }
+
+    @Internal
+    public int stepCount() {
+        return steps.size();
     }
 
     /** A copy that goes on independently. */

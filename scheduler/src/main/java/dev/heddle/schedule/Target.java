@@ -71,6 +71,7 @@ public enum Target {
     }
 
     /** The GPU whose limits these are. It prints as the name that {@code nvcc -arch} takes. */
+    @Internal
     public Target architecture() {
         return this == JVM ? SM_90 : this;
     }

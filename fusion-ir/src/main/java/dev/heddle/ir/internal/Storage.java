@@ -2,6 +2,7 @@ package dev.heddle.ir.internal;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
@@ -46,7 +47,11 @@ public final class Storage {
     }
 
     public static Object allocate(DType type, long length) {
-        return java.lang.reflect.Array.newInstance(elementClass(type), count(length));
+        try {
+            return Array.newInstance(elementClass(type), count(length));
+        } catch (OutOfMemoryError _) {
+            throw Limits.outOfMemory();
+        }
     }
 
     public static long read(Object array, DType type, int index) {

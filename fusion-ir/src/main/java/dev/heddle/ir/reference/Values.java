@@ -3,6 +3,7 @@ package dev.heddle.ir.reference;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.internal.Bits;
+import dev.heddle.ir.internal.Cancellation;
 import dev.heddle.ir.internal.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ final class Values {
     }
 
     void setBits(int position, long bits) {
+        Cancellation.check();
         Storage.write(tensor.array(), dtype, position, bits);
     }
 

@@ -7,6 +7,7 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Storage;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,15 @@ public final class CallMemory {
     /** Uses an array that other calls read too, for scratch that this one does not write. */
     public void share(Buffer buffer, Object array) {
         arrays.put(buffer, array);
+    }
+
+    /** A launch that was cut short has not left its ticket counters cleared. */
+    void clearCounters() {
+        arrays.forEach((buffer, array) -> {
+            if (buffer.kind() == Buffer.Kind.ZEROED) {
+                Arrays.fill((int[]) array, 0);
+            }
+        });
     }
 
     /** The tensor of rank 0 that holds a scalar parameter. */

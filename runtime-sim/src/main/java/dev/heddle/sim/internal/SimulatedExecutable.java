@@ -66,10 +66,17 @@ public final class SimulatedExecutable implements Executable {
                 copies.add(() -> output.elements().fill(target::bits));
             }
         }
-        Supplier<Engine.Observations> launches = entry.loaded().bind(new CallMemory(entry.program(), inputs, written));
+        CallMemory memory = new CallMemory(entry.program(), inputs, written);
+        Supplier<Engine.Observations> launches = entry.loaded().bind(memory);
         Result clean = new Result(fusion, outputs, List.of(), List.of());
         return () -> {
-            Engine.Observations seen = launches.get();
+            Engine.Observations seen;
+            try {
+                seen = launches.get();
+            } catch (RuntimeException | Error stopped) {
+                memory.clearCounters();
+                throw stopped;
+            }
             copies.forEach(Runnable::run);
             return seen.equals(Engine.Observations.NONE)
                     ? clean

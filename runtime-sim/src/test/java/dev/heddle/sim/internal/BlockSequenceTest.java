@@ -16,8 +16,8 @@ class BlockSequenceTest {
     private static List<Long> order(long count, BlockOrder order, long seed) {
         Geometry geometry =
                 new Geometry(Map.of(), Map.of(ParallelType.BIDx, count, ParallelType.BIDy, 1L, ParallelType.BIDz, 1L));
-        BlockSequence blocks =
-                new BlockSequence(geometry, new Settings(Target.SM_90, 1, order, seed, CodePath.AUTO, false, false));
+        BlockSequence blocks = new BlockSequence(
+                geometry, new Settings(Target.SM_90, 1, order, seed, CodePath.AUTO, false, false, _ -> {}));
         return LongStream.range(0, count).map(blocks::blockAt).boxed().toList();
     }
 

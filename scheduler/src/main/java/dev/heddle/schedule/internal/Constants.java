@@ -73,7 +73,7 @@ final class Constants {
 
     private static boolean isNeutral(Source source, Pointwise operator) {
         return source instanceof Source.Constant(DType type, long bits)
-                && (operator == Pointwise.MUL || operator == Pointwise.DIV
+                && ((operator == Pointwise.MUL || operator == Pointwise.DIV)
                         ? bits == Bits.fromDouble(1, type)
                         : bits == 0 && (operator == Pointwise.SUB || (operator == Pointwise.ADD && type.isInteger())));
     }

@@ -2,6 +2,7 @@ package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.Diagnostic.Code;
 import dev.heddle.ir.HeddleException;
+import dev.heddle.ir.internal.Names;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -58,9 +59,7 @@ public final class Stages {
                 List<String> names = all().stream().map(StageState::name).toList();
                 throw Code.NAME.error(
                         "there is no tensor `%s`; the tensors are %s%s",
-                        name,
-                        String.join(", ", names.subList(0, Math.min(names.size(), 30))),
-                        names.size() > 30 ? ", ..." : "");
+                        name, Names.some(names), Names.suggestion(name, names));
             }
         }
         return graph.get(meant);

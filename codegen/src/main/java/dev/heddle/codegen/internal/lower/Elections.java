@@ -31,12 +31,14 @@ final class Elections {
                 List<ParallelType> apart = ParallelType.BLOCKS.stream()
                         .filter(dimension -> !job.phase().isElectedAlong(dimension))
                         .toList();
-                Buffer counters = globals.add(Buffer.of(
-                        globals.claim(job.name() + "_arrived"),
-                        DType.I32,
-                        Buffer.Kind.ZEROED,
-                        apart.stream().mapToLong(geometry::size).reduce(1, Math::multiplyExact),
-                        "how many blocks have finished their part of " + job.name()));
+                Buffer counters = globals.add(
+                        Buffer.of(
+                                globals.claim(job.name() + "_arrived"),
+                                DType.I32,
+                                Buffer.Kind.ZEROED,
+                                apart.stream().mapToLong(geometry::size).reduce(1, Math::multiplyExact),
+                                "how many blocks have finished their part of " + job.name()),
+                        job.name());
                 Buffer flag = Buffer.of(
                         globals.claim(job.name() + "_last"),
                         DType.BOOL,

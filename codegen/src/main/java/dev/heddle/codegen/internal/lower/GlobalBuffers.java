@@ -44,6 +44,7 @@ public final class GlobalBuffers {
 
     private final Map<String, Map<Integer, Stored>> byStage = new HashMap<>();
     private final List<Buffer> scratch = new ArrayList<>();
+    private final Map<String, String> owners = new HashMap<>();
     private final Map<TensorView, Buffer> inputs = new LinkedHashMap<>();
     private final Map<TensorView, Buffer> outputs = new LinkedHashMap<>();
     private final Map<String, Long> strideSizes = new LinkedHashMap<>();
@@ -103,6 +104,7 @@ public final class GlobalBuffers {
                         "an input",
                         "the padding of the tiles of `" + name + "`")
                 : Buffer.of(name, tensor.dtype(), kind, size, "an output");
+        own(buffer, stage.name());
         List<Addressing> parts = tensor.dtype() == DType.BFP8
                 ? List.of(Addressing.Tiled.BFP8_BYTE, Addressing.Tiled.BFP8_EXPONENT)
                 : List.of(
@@ -137,7 +139,7 @@ public final class GlobalBuffers {
         String name = stage.isOutput() ? claim(stage.name() + "_" + part) : partName(stage.name(), part);
         Buffer buffer =
                 Buffer.of(name, stage.types().get(part), Buffer.Kind.SCRATCH, elements(stage), "other blocks read it");
-        return new Stored(add(buffer), new Addressing.RowMajor());
+        return new Stored(add(buffer, stage.name()), new Addressing.RowMajor());
     }
 
     private long elements(StageState stage) {
@@ -156,11 +158,21 @@ public final class GlobalBuffers {
     }
 
     /** Records a buffer of one kernel's own, if the host has to provide it. */
-    Buffer add(Buffer buffer) {
+    Buffer add(Buffer buffer, String stage) {
+        own(buffer, stage);
         if (buffer.kind().isGlobal()) {
             scratch.add(buffer);
         }
         return buffer;
+    }
+
+    private void own(Buffer buffer, String stage) {
+        owners.put(buffer.name(), stage);
+    }
+
+    /** The stage that a buffer was made for, unless a later pass made it. */
+    public Optional<String> owner(Buffer buffer) {
+        return Optional.ofNullable(owners.get(buffer.name()));
     }
 
     String claim(String wanted) {

@@ -46,15 +46,18 @@ final class LocalValues {
                 .reduce(home.kind() == Home.Kind.THREAD_SCRATCH ? geometry.threads() : 1, Math::multiplyExact);
         long offset = home.offset();
         for (DType type : types) {
-            Buffer buffer = kernel.globals.add(new Buffer(
-                    kernel.globals.partName(name, buffers.size()),
-                    home.kind() == Home.Kind.REGISTERS ? type.computeType() : type,
-                    kind(),
-                    size,
-                    home.kind() == Home.Kind.SHARED ? OptionalLong.of(offset) : OptionalLong.empty(),
-                    job.exchanged() && (home.kind() == Home.Kind.SHARED || home.kind() == Home.Kind.BLOCK_SCRATCH),
-                    home.reason(),
-                    unwritten()));
+            Buffer buffer = kernel.globals.add(
+                    new Buffer(
+                            kernel.globals.partName(name, buffers.size()),
+                            home.kind() == Home.Kind.REGISTERS ? type.computeType() : type,
+                            kind(),
+                            size,
+                            home.kind() == Home.Kind.SHARED ? OptionalLong.of(offset) : OptionalLong.empty(),
+                            job.exchanged()
+                                    && (home.kind() == Home.Kind.SHARED || home.kind() == Home.Kind.BLOCK_SCRATCH),
+                            home.reason(),
+                            unwritten()),
+                    job.name());
             buffers.add(buffer);
             offset += SharedArena.padded(buffer.bytes());
         }

@@ -2,8 +2,11 @@ package dev.heddle.codegen.internal.passes;
 
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Verifier;
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.internal.Names;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The one list of passes, with the verifier between them. */
 public final class Passes {
@@ -27,12 +30,29 @@ public final class Passes {
     /** The form that the fast simulator runs. */
     public static Kernel collective(Kernel built) {
         Verifier.verify(built, "building");
+        UnrolledSize.check(built);
         return run(TO_COLLECTIVE, built);
     }
 
     /** The form that the CUDA emitter spells and the checked simulator runs. */
     public static Kernel expanded(Kernel collective) {
         return run(TO_EXPANDED, collective);
+    }
+
+    /** The kernel as it stands after one pass, or as it was built. */
+    public static Kernel after(String name, Kernel built) {
+        List<Pass> all =
+                Stream.concat(TO_COLLECTIVE.stream(), TO_EXPANDED.stream()).toList();
+        List<String> names = Stream.concat(
+                        Stream.of("building"),
+                        all.stream().map(pass -> pass.name().replace(' ', '-')))
+                .toList();
+        if (!names.contains(name)) {
+            throw Diagnostic.Code.NAME.error(
+                    "there is no pass `%s`; in order, they are %s%s",
+                    name, String.join(", ", names), Names.suggestion(name, names));
+        }
+        return run(all.subList(0, names.indexOf(name)), built);
     }
 
     private static Kernel run(List<Pass> passes, Kernel start) {

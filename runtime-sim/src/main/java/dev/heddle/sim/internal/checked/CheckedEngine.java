@@ -14,6 +14,7 @@ import dev.heddle.sim.internal.Engine;
 import dev.heddle.sim.internal.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** Runs a program's launches through the {@link Interpreter}, and then looks for outputs that nothing wrote. */
@@ -31,13 +32,13 @@ public final class CheckedEngine implements Engine {
         CudaSource source = program.source();
         List<Launch> launches = program.launches();
         return memory -> () -> {
-            CheckedRun run = new CheckedRun(program, source, memory);
+            CheckedRun run = new CheckedRun(program, source, memory, Optional.empty());
             return conclude(program, run, launchAll(program, launches, run, Long.MAX_VALUE));
         };
     }
 
     /** Counts on as many blocks as take about a second in all. What is left out spoils the outputs and the findings. */
-    public List<KernelCounters> sample(Program program, List<Tensor> inputs) {
+    public List<KernelCounters> sample(Program program, List<Tensor> inputs, Optional<Tracer> tracer) {
         CallMemory memory = new CallMemory(
                 program,
                 inputs,
@@ -48,7 +49,7 @@ public final class CheckedEngine implements Engine {
         return launchAll(
                 program,
                 launches,
-                new CheckedRun(program, program.source(), memory),
+                new CheckedRun(program, program.source(), memory, tracer),
                 SAMPLED_EFFORT / Math.clamp(launches.size(), 1, 100));
     }
 
@@ -56,7 +57,7 @@ public final class CheckedEngine implements Engine {
         List<KernelCounters> counters = new ArrayList<>();
         for (int i = 0; i < launches.size(); i++) {
             CheckedLaunch launch = new CheckedLaunch(program.expandedKernels().get(i), run, settings);
-            long blocks = launch.run(effort);
+            long blocks = launch.run(effort, settings.progressOf(i, launches.size()));
             if (settings.counts()) {
                 counters.add(launch.meter.reading(
                         launches.get(i), blocks, program.target().occupancy(launch.threads, launch.layout.bytes(), 1)));

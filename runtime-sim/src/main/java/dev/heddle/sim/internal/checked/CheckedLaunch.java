@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
 
 /** What the blocks of one launch have in common, and the way to report a fault in the one that is running. Only one runs at a time, so they share their working space too. */
@@ -52,7 +53,7 @@ final class CheckedLaunch {
     }
 
     /** Starts blocks until the meter has counted so much, and gives their number. Those that wait for each other all run. */
-    long run(long effort) {
+    long run(long effort, DoubleConsumer progress) {
         if (kernel.isCooperative()) {
             CooperativeLaunch.run(this);
             return blocks.count();
@@ -60,6 +61,7 @@ final class CheckedLaunch {
         Interpreter interpreter = new Interpreter(this, _ -> {});
         long started = 0;
         while (started < blocks.count() && meter.effort() < effort) {
+            progress.accept((double) started / (double) blocks.count());
             interpreter.runBlock(started++);
         }
         return started;

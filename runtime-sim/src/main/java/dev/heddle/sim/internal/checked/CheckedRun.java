@@ -10,17 +10,21 @@ import dev.heddle.ir.internal.Tiles;
 import dev.heddle.sim.internal.CallMemory;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** What all the launches of one run have in common. */
 final class CheckedRun {
     final CudaSource source;
     final CallMemory arguments;
+    final Optional<Tracer> tracer;
+    final Thread caller = Thread.currentThread();
     final Origins origins = new Origins();
     final Findings findings = new Findings();
     private final Map<Buffer, Cells> global = new HashMap<>();
 
-    CheckedRun(Program program, CudaSource source, CallMemory arguments) {
+    CheckedRun(Program program, CudaSource source, CallMemory arguments, Optional<Tracer> tracer) {
+        this.tracer = tracer;
         this.source = source;
         this.arguments = arguments;
         program.buffers().inputs().forEach((input, buffer) -> {

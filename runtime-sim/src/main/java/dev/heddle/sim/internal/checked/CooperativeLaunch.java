@@ -1,6 +1,7 @@
 package dev.heddle.sim.internal.checked;
 
 import dev.heddle.codegen.Finding;
+import dev.heddle.ir.internal.Cancellation;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -65,6 +66,7 @@ final class CooperativeLaunch {
             }
             launch.clock.newEra();
         }
+        Cancellation.check();
         for (Resident resident : all) {
             if (resident.work.state() == Future.State.FAILED && resident.work.exceptionNow() instanceof Error error) {
                 throw error;

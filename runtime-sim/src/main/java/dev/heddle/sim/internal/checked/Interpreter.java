@@ -4,6 +4,7 @@ import dev.heddle.codegen.Finding;
 import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.ir.internal.Cancellation;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class Interpreter {
     }
 
     void runBlock(long position) {
+        Cancellation.check(launch.run.caller);
         List<Long> coordinates = launch.blockCoordinates(position);
         for (int axis = 0; axis < coordinates.size(); axis++) {
             blockIndices.get(axis).base = coordinates.get(axis);
@@ -93,6 +95,7 @@ final class Interpreter {
         Step trip = prepare(loop.body());
         return active -> {
             for (long done = 0; done < trips; done++) {
+                Cancellation.check(launch.run.caller);
                 variable.base = loop.descending() ? trips - 1 - done : done;
                 trip.run(active);
             }

@@ -57,7 +57,7 @@ final class ValueSteps implements Algebra<Lanes> {
     void add(Statement.Store store, int at) {
         line = at;
         int before = inUse;
-        Spread index = counted(store.buffer(), store.index(), 1, steps);
+        Spread index = counted(store.buffer(), true, store.index(), 1, steps);
         Lanes value = store.value() instanceof Value.ArrivesLast arrival
                 ? arrive(arrival, counter -> elections.put(store.buffer(), counter))
                 : of(store.value());
@@ -68,8 +68,8 @@ final class ValueSteps implements Algebra<Lanes> {
 
     void add(Statement.Copy copy, int at) {
         line = at;
-        Spread from = counted(copy.from(), copy.fromIndex(), copy.width(), steps);
-        Spread to = counted(copy.to(), copy.toIndex(), copy.width(), steps);
+        Spread from = counted(copy.from(), false, copy.fromIndex(), copy.width(), steps);
+        Spread to = counted(copy.to(), true, copy.toIndex(), copy.width(), steps);
         Site source = site(copy.from(), false);
         Site target = site(copy.to(), true);
         Lanes moved = launch.lanes(inUse);
@@ -155,16 +155,24 @@ final class ValueSteps implements Algebra<Lanes> {
     }
 
     private Lanes load(Value.Load load, List<Step> into) {
-        Spread index = counted(load.buffer(), load.index(), 1, into);
+        Spread index = counted(load.buffer(), false, load.index(), 1, into);
         Site site = site(load.buffer(), false);
         return result(into, lanes -> active -> site.load(index, 0, active, lanes));
     }
 
-    private Spread counted(Buffer buffer, Index index, int width, List<Step> into) {
+    private Spread counted(Buffer buffer, boolean writes, Index index, int width, List<Step> into) {
         Spread at = indices.of(index, into);
         int own = line;
         if (launch.meter.isOn() && buffer.kind() != Buffer.Kind.REGISTERS) {
             into.add(active -> launch.meter.access(own, buffer, at, width, active));
+            launch.run.tracer.ifPresent(tracer -> into.add(active -> tracer.saw(new Tracer.Access(
+                    launch.kernel,
+                    buffer,
+                    writes,
+                    width,
+                    launch.blocks.blockAt(launch.clock.position()),
+                    active,
+                    at::at))));
         }
         return at;
     }

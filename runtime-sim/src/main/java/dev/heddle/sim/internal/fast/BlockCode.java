@@ -1,11 +1,20 @@
 package dev.heddle.sim.internal.fast;
 
+import dev.heddle.ir.internal.Cancellation;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /** What a generated kernel extends. An instance holds one gang's registers and shared memory, for one JVM thread. */
 public abstract class BlockCode {
     private static final VarHandle COUNTERS = MethodHandles.arrayElementVarHandle(int[].class);
+
+    /** The thread whose interrupt cancels the run. */
+    Thread caller = Thread.currentThread();
+
+    /** Long loops call this. */
+    protected final void poll() {
+        Cancellation.check(caller);
+    }
 
     /** Takes the kernel's global buffers and sizes, in the order in which the kernel lists them. */
     public abstract void bind(Object[] buffers, long[] sizes);

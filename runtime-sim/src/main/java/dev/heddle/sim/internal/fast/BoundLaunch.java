@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RecursiveAction;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.DoubleConsumer;
 
 /**
  * One launch on one call's memory. The caller and some helpers take runs of blocks until there are none left. A barrier
@@ -38,6 +39,7 @@ final class BoundLaunch {
     private final AtomicLong next = new AtomicLong();
     private boolean vectors;
     private int round;
+    private DoubleConsumer progress = _ -> {};
 
     BoundLaunch(FastKernel kernel, CallMemory memory, ForkJoinPool pool, Settings settings) {
         Kernel ir = kernel.kernel();
@@ -70,7 +72,9 @@ final class BoundLaunch {
         }
     }
 
-    void run() {
+    /** Tells {@code progress} the share of the blocks that have started. */
+    void run(DoubleConsumer progress) {
+        this.progress = progress;
         if (kernel.wantsVectors() != vectors) {
             instantiate();
         }
@@ -79,6 +83,7 @@ final class BoundLaunch {
         }
         for (BlockCode instance : instances) {
             instance.setScalars(scalarBits);
+            instance.caller = Thread.currentThread();
         }
         long start = System.nanoTime();
         for (round = 0; round < kernel.rounds(); round++) {
@@ -87,7 +92,14 @@ final class BoundLaunch {
                 workers[helper].reinitialize();
                 pool.execute(workers[helper]);
             }
-            workers[0].compute();
+            // No helper may be left running when one of them throws.
+            try {
+                workers[0].compute();
+            } finally {
+                for (int helper = 1; helper < workers.length; helper++) {
+                    workers[helper].quietlyJoin();
+                }
+            }
             for (int helper = 1; helper < workers.length; helper++) {
                 workers[helper].join();
             }
@@ -106,13 +118,17 @@ final class BoundLaunch {
         @Override
         protected void compute() {
             for (long first = next.getAndAdd(runLength); first < blocks.count(); first = next.getAndAdd(runLength)) {
+                if (number == 0) {
+                    progress.accept((round + (double) first / (double) blocks.count()) / kernel.rounds());
+                }
                 long end = Math.min(first + runLength, blocks.count());
                 for (long position = first; position < end; ) {
                     long block = blocks.blockAt(position);
                     int x = blocks.x(block);
                     int members = (int) Math.min(gangSize, Math.min(blocks.width() - x, end - position));
-                    instances[kernel.rounds() > 1 ? (int) block : number].run(
-                            round, x, blocks.y(block), blocks.z(block), members);
+                    BlockCode code = instances[kernel.rounds() > 1 ? (int) block : number];
+                    code.poll();
+                    code.run(round, x, blocks.y(block), blocks.z(block), members);
                     position += members;
                 }
             }

@@ -60,7 +60,9 @@ public final class FastEngine implements Engine {
         if (pool.isShutdown()) {
             throw new IllegalStateException("this simulator is closed");
         }
-        launches.forEach(BoundLaunch::run);
+        for (int i = 0; i < launches.size(); i++) {
+            launches.get(i).run(settings.progressOf(i, launches.size()));
+        }
         return Observations.NONE;
     }
 

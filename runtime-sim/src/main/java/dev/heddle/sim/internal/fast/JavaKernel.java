@@ -11,6 +11,7 @@ import dev.heddle.codegen.internal.kernel.Buffer;
 import dev.heddle.codegen.internal.kernel.Guard;
 import dev.heddle.codegen.internal.kernel.Kernel;
 import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
 import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.internal.index.Atom;
@@ -33,6 +34,8 @@ import javax.lang.model.element.Modifier;
  */
 public final class JavaKernel {
     static final String CLASS_NAME = "dev.heddle.generated.Block";
+
+    private static final int LONG_LOOP = 256;
 
     private final Kernel kernel;
     private final Gang gang;
@@ -227,11 +230,24 @@ public final class JavaKernel {
         } else {
             beginLoop(code, loop.variable());
         }
+        if (mayRunLong(loop)) {
+            code.addStatement("poll()");
+        }
         code.add(translate(
                 loop.body(),
                 guards,
                 Stream.concat(scope.stream(), Stream.of(loop.variable())).toList()));
         return call("loop", scope, code.endControlFlow().build());
+    }
+
+    /** One loop over a tensor ends within seconds. It takes two, or more trips than 32 bits count, to need a way out. */
+    private boolean mayRunLong(Statement.For loop) {
+        return loop.binding() == ParallelType.Serial
+                && (kernel.wide()
+                        || Statements.all(loop.body())
+                                .anyMatch(inner -> inner instanceof Statement.For nested
+                                        && (!nested.variable().extent().isConstant()
+                                                || nested.variable().extent().constant() >= LONG_LOOP)));
     }
 
     CodeBlock region(Region region, List<Atom.Variable> scope) {

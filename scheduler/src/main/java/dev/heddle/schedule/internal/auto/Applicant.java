@@ -121,7 +121,7 @@ final class Applicant {
         own.replaceAll(axis -> axis.equals(Member.ABSENT) && rest.hasNext() ? rest.next() : axis);
         boolean fits = !rest.hasNext()
                 && IntStream.range(0, own.size())
-                        .allMatch(position -> wholeRows && columns.contains(position)
+                        .allMatch(position -> (wholeRows && columns.contains(position))
                                 || (own.get(position).extent().equals(segment.space.get(position))
                                         && own.indexOf(own.get(position)) == position));
         return fits ? Optional.of(List.copyOf(own)) : Optional.empty();

@@ -21,19 +21,16 @@ final class Segmentation {
     private static final int MAX_OPERATIONS = 1024;
     private static final int MAX_TENSORS = 128;
 
-    private final Workload workload;
     private final Map<String, Segment> byMember = new HashMap<>();
     private final Map<List<Index>, Deque<Segment>> bySpace = new HashMap<>();
     private final List<Segment> segments = new ArrayList<>();
     private int ranks;
 
-    private Segmentation(Workload workload) {
-        this.workload = workload;
-    }
+    private Segmentation() {}
 
     /** The segments, in the order that they run. */
     static List<Segment> of(Workload workload) {
-        Segmentation segmentation = new Segmentation(workload);
+        Segmentation segmentation = new Segmentation();
         workload.stages.all().stream()
                 .filter(stage -> workload.stages.isLive(stage) && !stage.isInput() && !workload.isFolded(stage))
                 .forEach(stage -> segmentation.place(new Applicant(workload, stage)));

@@ -1,0 +1,21 @@
+package dev.heddle.ir.internal;
+
+import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
+
+/** The limits that several modules keep to. docs/limits.md lists them all. */
+public final class Limits {
+    /** In bytes of a file, or characters of a string. */
+    public static final int SOURCE = 16 << 20;
+
+    /** As in NumPy. */
+    public static final int RANK = 64;
+
+    private Limits() {}
+
+    public static HeddleException outOfMemory() {
+        return Diagnostic.Code.LIMIT.error(
+                "this needs more than the JVM's %d MB of heap; use smaller sizes, or raise it as in HEDDLE_OPTS=-Xmx32g",
+                Runtime.getRuntime().maxMemory() >> 20);
+    }
+}

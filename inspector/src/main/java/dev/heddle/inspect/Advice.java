@@ -1,0 +1,8 @@
+package dev.heddle.inspect;
+
+/**
+ * A counter that is bad, and a change to the schedule that may help.
+ *
+ * @param line of {@link Program#cuda()}, or 0 if it is about the whole launch
+ */
+public record Advice(int line, String text) {}

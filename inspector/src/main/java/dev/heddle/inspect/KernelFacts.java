@@ -1,0 +1,96 @@
+package dev.heddle.inspect;
+
+import dev.heddle.codegen.Counters;
+import dev.heddle.codegen.KernelCounters;
+import dev.heddle.codegen.Program;
+import dev.heddle.codegen.internal.kernel.Buffer;
+import dev.heddle.codegen.internal.kernel.Guard;
+import dev.heddle.codegen.internal.kernel.Kernel;
+import dev.heddle.codegen.internal.kernel.SharedLayout;
+import dev.heddle.codegen.internal.kernel.Statement;
+import dev.heddle.codegen.internal.kernel.Statements;
+import dev.heddle.schedule.Memory;
+import dev.heddle.schedule.internal.plan.KernelPlan;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Gathers what is known of one launch into its report. */
+record KernelFacts(
+        Program program, Attribution attribution, int position, KernelCounters counters, Optional<Ptxas.Usage> usage) {
+    Kernel kernel() {
+        return program.expandedKernels().get(position);
+    }
+
+    KernelPlan plan() {
+        return program.plans().get(position);
+    }
+
+    long sharedBytes() {
+        return SharedLayout.of(kernel()).bytes();
+    }
+
+    double occupancy() {
+        return program.target()
+                .occupancy(
+                        counters.launch().threads(),
+                        sharedBytes(),
+                        usage.map(Ptxas.Usage::registers).orElse(1));
+    }
+
+    /** What these accesses would move if they filled every sector. Lanes that share an element make it no more. */
+    static long coalesced(Counters counted) {
+        return Math.min(counted.sectors(), Math.ceilDiv(counted.bytes(), Counters.SECTOR_BYTES));
+    }
+
+    /** A kernel need not touch all of a buffer. */
+    long leastSectors(Buffer buffer) {
+        Counters counted = counters.byBuffer().get(buffer.name());
+        return counted == null ? 0 : Math.min(coalesced(counted), Math.ceilDiv(buffer.bytes(), Counters.SECTOR_BYTES));
+    }
+
+    KernelReport report() {
+        long least = kernel().buffers(Buffer.Kind::isGlobal).stream()
+                .mapToLong(this::leastSectors)
+                .sum();
+        return new KernelReport(
+                counters,
+                kernel().buffers().stream().map(KernelFacts::report).toList(),
+                Statements.all(kernel().body()).flatMap(this::reasons).toList(),
+                least,
+                sharedBytes(),
+                usage.stream().mapToInt(Ptxas.Usage::registers).findFirst(),
+                occupancy(),
+                Roofline.of(program.target()).micros(least, counters.total().operations()),
+                new Adviser(this).advice());
+    }
+
+    private static BufferReport report(Buffer buffer) {
+        Memory memory = buffer.kind().isGlobal()
+                ? Memory.GLOBAL
+                : buffer.kind() == Buffer.Kind.SHARED ? Memory.SHARED : Memory.REGISTERS;
+        return new BufferReport(buffer.name(), buffer.type(), memory, buffer.bytes(), buffer.reason());
+    }
+
+    private Stream<Reason> reasons(Statement statement) {
+        int line = attribution.source.line(statement);
+        return switch (statement) {
+            case Statement.If branch ->
+                branch.guards().stream()
+                        .map(guard -> new Reason(kind(guard), line, guard.reason()))
+                        .distinct();
+            case Statement.Barrier(String why) -> Stream.of(new Reason(Reason.Kind.BARRIER, line, why));
+            case Statement.GridBarrier(String why) -> Stream.of(new Reason(Reason.Kind.GRID_BARRIER, line, why));
+            default -> Stream.empty();
+        };
+    }
+
+    private static Reason.Kind kind(Guard guard) {
+        return switch (guard.kind()) {
+            case BOUNDS -> Reason.Kind.BOUNDS;
+            case TERM -> Reason.Kind.TERM;
+            case OWNERSHIP -> Reason.Kind.OWNERSHIP;
+            case REDUNDANCY -> Reason.Kind.REDUNDANCY;
+            case INTERIOR -> Reason.Kind.INTERIOR;
+        };
+    }
+}

@@ -1,0 +1,19 @@
+package dev.heddle.inspect;
+
+/**
+ * Why a guard or a barrier is in a kernel, as the pass that made it recorded.
+ *
+ * @param line of {@link Program#cuda()}
+ */
+public record Reason(Kind kind, int line, String text) {
+    /** What it explains. More may be added. */
+    public enum Kind {
+        BOUNDS,
+        TERM,
+        OWNERSHIP,
+        REDUNDANCY,
+        INTERIOR,
+        BARRIER,
+        GRID_BARRIER
+    }
+}
