@@ -33,6 +33,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <!-- Tests are short, and the optimising JIT costs them more than it gains. Long runs set this to nothing. -->
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <jmh.version>1.37</jmh.version>
     <errorprone.version>2.53.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=dev.heddle</errorprone.flags>
@@ -241,7 +243,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-modules jdk.incubator.vector</argLine>
+            <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED ${test.jit}</argLine>
             <systemPropertyVariables>
               <heddle.root>${maven.multiModuleProjectDirectory}</heddle.root>
             </systemPropertyVariables>

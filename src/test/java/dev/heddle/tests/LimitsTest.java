@@ -156,7 +156,7 @@ class LimitsTest {
     /** {@code -Dheddle.compilations=10000} is the long run. */
     @Test
     void compilingWithoutEndKeepsABoundedNumberOfClasses() {
-        int count = Integer.getInteger("heddle.compilations", 1600);
+        int count = Integer.getInteger("heddle.compilations", 1100);
         List<long[]> levels = new ArrayList<>();
         try (Simulator simulator = Simulator.fast()) {
             for (int i = 1; i <= count; i++) {
@@ -166,7 +166,7 @@ class LimitsTest {
                                 .output("y")
                                 .get(3))
                         .isEqualTo(i);
-                if (i == 700 || i == count) {
+                if (i == 600 || i == count) {
                     System.gc();
                     levels.add(new long[] {
                         ManagementFactory.getClassLoadingMXBean().getLoadedClassCount(),

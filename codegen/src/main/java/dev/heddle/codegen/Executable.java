@@ -4,6 +4,7 @@ import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 
 /**
  * A compiled schedule. It is safe to call from many threads. Only Heddle implements it, and it may grow.

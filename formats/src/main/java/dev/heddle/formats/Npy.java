@@ -1,6 +1,7 @@
 package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.internal.Bits;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.heddle.formats;
 
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.internal.Internal;
 import dev.heddle.ir.internal.Names;

@@ -1,5 +1,7 @@
 package dev.heddle.inspect;
 
+import dev.heddle.codegen.Program;
+
 /**
  * A counter that is bad, and a change to the schedule that may help.
  *

@@ -1,5 +1,7 @@
 package dev.heddle.inspect;
 
+import dev.heddle.codegen.Program;
+
 /**
  * Why a guard or a barrier is in a kernel, as the pass that made it recorded.
  *

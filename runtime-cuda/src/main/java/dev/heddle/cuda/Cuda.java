@@ -11,6 +11,7 @@ import dev.heddle.cuda.internal.Transfers;
 import dev.heddle.ir.DType;
 import dev.heddle.ir.Diagnostic;
 import dev.heddle.ir.Fusion;
+import dev.heddle.ir.HeddleException;
 import dev.heddle.ir.Layout;
 import dev.heddle.ir.Tensor;
 import dev.heddle.schedule.Schedule;

@@ -4,6 +4,7 @@ import dev.heddle.ir.internal.index.Atom;
 import dev.heddle.ir.internal.index.Index;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Reducer;
+import dev.heddle.schedule.internal.plan.Geometry;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -6,6 +6,7 @@ import dev.heddle.codegen.internal.kernel.Value;
 import dev.heddle.schedule.ParallelType;
 import dev.heddle.schedule.internal.Axis;
 import dev.heddle.schedule.internal.Loop;
+import dev.heddle.schedule.internal.ScanLoops;
 import dev.heddle.schedule.internal.plan.ScanHomes;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.heddle.sim.internal.fast;
 
+import dev.heddle.ir.internal.Bits;
 import dev.heddle.ir.internal.Cancellation;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
