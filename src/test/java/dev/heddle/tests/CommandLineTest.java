@@ -34,7 +34,9 @@ class CommandLineTest {
 
     static List<Path> examples() throws IOException {
         try (Stream<Path> files = Files.list(Runs.ROOT.resolve("examples"))) {
-            return files.filter(file -> file.toString().endsWith(".fusion")).sorted().toList();
+            return files.filter(file -> file.toString().endsWith(".fusion"))
+                    .sorted()
+                    .toList();
         }
     }
 

@@ -88,7 +88,9 @@ class CudaTest {
     void nvccAcceptsEveryKindOfKernelWithoutAWarning(@TempDir Path directory) throws Exception {
         List<Program> programs = new ArrayList<>(List.of(
                 Runs.lower(Runs.schedule(AWKWARD_NAMES), SIZES), Runs.lower(Runs.fusion(ASSEMBLY), Map.of("N", 8L))));
-        try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) { examples.filter(file -> file.toString().endsWith(".fusion")).forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
+        try (Stream<Path> examples = Files.list(Runs.ROOT.resolve("examples"))) {
+            examples.filter(file -> file.toString().endsWith(".fusion"))
+                    .forEach(file -> programs.add(Runs.lower(Runs.schedule(FileAccess.readText(file)), Map.of())));
         }
         Stream.of(DType.values())
                 .filter(type -> type != DType.BFP8)

@@ -53,7 +53,9 @@ class DocsTest {
         return Tools.run(
                 Runs.ROOT,
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
                 List.of(arguments));
     }
 

@@ -11,16 +11,21 @@ import java.util.stream.Stream;
 /** Looks up the words of a fixed vocabulary. */
 final class Vocabulary {
     /** A longer list would bury a suggestion. */
-private static final int FEW = 12;
+    private static final int FEW = 12;
 
-private Vocabulary() {}
+    private Vocabulary() {}
 
     /** The refusal of a word that is none of {@code known}. */
-static HeddleException unknown(Diagnostic.Code code, String what, String word, Collection<?> known) {
- String suggestion = Names.suggestion(word, known);
- boolean lists = suggestion.isEmpty() || known.size() <= FEW;
- return code.error("`%s` is no %s%s%s", word, what, lists ? known.stream().map(Object::toString).collect(Collectors.joining(" ", "; use one of ", "")) : "", suggestion);
-}
+    static HeddleException unknown(Diagnostic.Code code, String what, String word, Collection<?> known) {
+        String suggestion = Names.suggestion(word, known);
+        boolean lists = suggestion.isEmpty() || known.size() <= FEW;
+        return code.error(
+                "`%s` is no %s%s%s",
+                word,
+                what,
+                lists ? known.stream().map(Object::toString).collect(Collectors.joining(" ", "; use one of ", "")) : "",
+                suggestion);
+    }
 
     /** The constant that prints as {@code name}. */
     static <T> T lookUp(T[] constants, Expr expression, Diagnostic.Code code, String what) {
