@@ -49,6 +49,22 @@ class CommandLineTest {
         assertThat(outcome.status()).isZero();
     }
 
+    @Test
+    void madeUpIndicesCoverTheShortestAxisThatTheyIndexAndStayInside() throws IOException {
+        Path source = file("""
+                fusion f(long: f32[500], short: f32[3], i: i32[8, 8]) {
+                  flat = cast(reshape(i, [64]), i64)
+                  a = take(long, i, axis=0); b = take(short, flat, axis=0)
+                  return a, b, flat
+                }""");
+
+        Heddle outcome = Heddle.run("run", source, "--backend", "checked", "--output", directory);
+
+        assertThat(outcome.status()).as(outcome.out()).isZero();
+        assertThat(Npy.read(directory.resolve("flat.npy"), DType.I64).toLongArray())
+                .containsOnly(0, 1, 2);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"fast", "checked", "reference"})
     void runReadsAndWritesNpyAndPrintsOneJsonObject(String backend) throws IOException {

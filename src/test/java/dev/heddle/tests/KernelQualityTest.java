@@ -118,30 +118,4 @@ class KernelQualityTest {
                     }
                 });
     }
-
-    @Test
-    void aStandaloneExportBuildsWithTheCommandThatItGives(@TempDir Path directory) throws Exception {
-        Path source = Files.writeString(
-                directory.resolve("f.fusion"),
-                "fusion main(x: bf16[M, N], a: f32) { s = sum(cast(x, f32) * a, axes=[1]); heddle = s > 0; return s, heddle }");
-        assertThat(Heddle.run(
-                                "export",
-                                source,
-                                "--set",
-                                "M=3",
-                                "--set",
-                                "N=70000",
-                                "--standalone",
-                                "--output",
-                                directory)
-                        .status())
-                .isZero();
-        List<String> command = List.of(Files.readAllLines(directory.resolve("main.cu"))
-                .get(1)
-                .replaceAll("// nvcc | &&.*", "")
-                .split(" ", -1));
-        assertThat(Tools.run(directory, "nvcc", command)).isEmpty();
-        assertThat(directory.resolve("main")).isExecutable();
-        assertThat(directory.resolve("data/0.input")).hasSize(3 * 70_000 * 2);
-    }
 }

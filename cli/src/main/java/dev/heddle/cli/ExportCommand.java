@@ -45,8 +45,7 @@ final class ExportCommand extends FusionCommand {
                 scalars.put(
                         input.name(),
                         Objects.requireNonNullElseGet(
-                                request.given().get(input.name()),
-                                () -> RandomInputs.of(input, signature, request.seed())));
+                                request.given().get(input.name()), () -> RandomInputs.scalar(input, request.seed())));
                 if (!request.given().containsKey(input.name())) {
                     common.note(input.name() + " is random; --input " + input.name() + "=NUMBER gives it a value");
                 }

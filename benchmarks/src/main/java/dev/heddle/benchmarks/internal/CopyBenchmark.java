@@ -40,6 +40,9 @@ public class CopyBenchmark {
         int shares = Math.clamp(bytes / LEAST_SHARE, 1, threads);
         long[][] from = new long[shares][Math.toIntExact(bytes / 2 / Long.BYTES / shares)];
         long[][] to = new long[shares][from[0].length];
+        if (shares == 1) {
+            return () -> System.arraycopy(from[0], 0, to[0], 0, from[0].length);
+        }
         return () -> IntStream.range(0, shares)
                 .parallel()
                 .forEach(share -> System.arraycopy(from[share], 0, to[share], 0, from[share].length));

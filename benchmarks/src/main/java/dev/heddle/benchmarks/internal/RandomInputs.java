@@ -4,26 +4,80 @@ import dev.heddle.ir.Fusion;
 import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
+import dev.heddle.ir.internal.Operation;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** Fills in the inputs that a user did not give. */
+/** Fills in the inputs that a user did not give. Each one's seed depends only on the given seed and its name. */
 public final class RandomInputs {
     private RandomInputs() {}
 
     public static List<Tensor> complete(Fusion fusion, Signature signature, Map<String, Tensor> given, long seed) {
+        Map<TensorView, Long> bounds = indexBounds(fusion, signature);
         return fusion.inputs().stream()
-                .map(input -> given.containsKey(input.name()) ? given.get(input.name()) : of(input, signature, seed))
+                .map(input -> given.containsKey(input.name())
+                        ? given.get(input.name())
+                        : draw(input, signature.shape(input), bounds.getOrDefault(input, 0L), seed))
                 .toList();
     }
 
-    /** It depends only on the seed and the input's name. */
-    public static Tensor of(TensorView input, Signature signature, long seed) {
-        Tensor drawn = Tensor.random(
-                input.dtype(),
-                new SplittableRandom(seed).nextLong() ^ input.name().hashCode(),
-                signature.shape(input));
+    public static Tensor scalar(TensorView input, long seed) {
+        return draw(input, new long[0], 0, seed);
+    }
+
+    /** A bound of 0 says that the values are no indices. */
+    private static Tensor draw(TensorView input, long[] shape, long bound, long seed) {
+        long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
+        Tensor drawn = Tensor.random(input.dtype(), own, shape);
+        if (bound > 0 && input.dtype().isInteger()) {
+            long[] indices = new SplittableRandom(own)
+                    .longs(drawn.size(), 0, Math.min(bound, Integer.MAX_VALUE))
+                    .toArray();
+            drawn = Tensor.of(indices, shape).cast(input.dtype());
+        }
         return drawn.layout() == input.layout() ? drawn : drawn.toLayout(input.layout());
+    }
+
+    /** The shortest axis that each tensor's values index. Made-up indices outside it would be reported as findings. */
+    private static Map<TensorView, Long> indexBounds(Fusion fusion, Signature signature) {
+        Map<TensorView, Long> bounds = new HashMap<>();
+        for (TensorView tensor : fusion.tensors().reversed()) {
+            if (tensor.operation() instanceof Operation.Take take) {
+                bounds.merge(take.indices(), signature.shape(take.operand())[take.axis()], Math::min);
+            }
+            Long bound = bounds.get(tensor);
+            if (bound != null) {
+                sources(tensor.operation()).forEach(source -> bounds.merge(source, bound, Math::min));
+            }
+        }
+        return bounds;
+    }
+
+    /** The tensors whose values an operation passes on unchanged. */
+    private static List<TensorView> sources(Operation operation) {
+        return switch (operation) {
+            case Operation.Take take -> List.of(take.operand());
+            case Operation.Cast _,
+                    Operation.Full _,
+                    Operation.View _,
+                    Operation.Reshape _,
+                    Operation.Slice _,
+                    Operation.Pad _,
+                    Operation.Concat _,
+                    Operation.Join _,
+                    Operation.Unjoin _ -> operation.tensors();
+            case Operation.Input _,
+                    Operation.Iota _,
+                    Operation.Apply _,
+                    Operation.Inline _,
+                    Operation.Reduce _,
+                    Operation.Search _,
+                    Operation.Matmul _,
+                    Operation.Combine _,
+                    Operation.Scan _,
+                    Operation.Sibling _ -> List.of();
+        };
     }
 }
