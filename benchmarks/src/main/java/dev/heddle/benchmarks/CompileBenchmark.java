@@ -27,8 +27,8 @@ import org.openjdk.jmh.annotations.Warmup;
 /** From nothing to CUDA text: building a fusion, scheduling it, lowering and emitting. Run it from the project's root. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
-@Warmup(iterations = 6, time = 2)
-@Measurement(iterations = 4, time = 1)
+@Warmup(iterations = 10, time = 3)
+@Measurement(iterations = 5, time = 1)
 @Fork(1)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and then calls the setup.
 public class CompileBenchmark {

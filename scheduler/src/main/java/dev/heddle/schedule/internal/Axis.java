@@ -1,6 +1,7 @@
 package dev.heddle.schedule.internal;
 
 import dev.heddle.ir.internal.index.Index;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -132,8 +133,17 @@ public sealed interface Axis {
 
     /** This axis and all that it was made from, each before its sources, looking no further than {@code stops}. */
     default Stream<Axis> lineage(Collection<Axis> stops) {
-        return stops.contains(this)
-                ? Stream.of(this)
-                : Stream.concat(Stream.of(this), sources().stream().flatMap(source -> source.lineage(stops)));
+        List<Axis> lineage = new ArrayList<>();
+        addLineage(stops, lineage);
+        return lineage.stream();
+    }
+
+    private void addLineage(Collection<Axis> stops, List<Axis> lineage) {
+        lineage.add(this);
+        if (!stops.contains(this)) {
+            for (Axis source : sources()) {
+                source.addLineage(stops, lineage);
+            }
+        }
     }
 }

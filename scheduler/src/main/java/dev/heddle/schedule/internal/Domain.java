@@ -22,7 +22,7 @@ public record Domain(List<Axis> roots, List<Axis> own, List<Axis> reduced) {
     }
 
     public boolean reduces(Axis axis) {
-        return axis.lineage(own).anyMatch(reduced::contains);
+        return !reduced.isEmpty() && axis.lineage(own).anyMatch(reduced::contains);
     }
 
     /** Whether the transforms below {@code axis} may be undone, but not the one that made it. */

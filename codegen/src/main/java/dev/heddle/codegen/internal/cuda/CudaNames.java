@@ -34,10 +34,9 @@ final class CudaNames {
     }
 
     String of(String name) {
-        if (SAFE.matcher(name).matches() && !RESERVED.contains(name)) {
-            return name;
-        }
-        return spelled.computeIfAbsent(name, _ -> taken.claim(altered(name)));
+        return spelled.computeIfAbsent(
+                name,
+                _ -> SAFE.matcher(name).matches() && !RESERVED.contains(name) ? name : taken.claim(altered(name)));
     }
 
     private static String altered(String name) {

@@ -10,7 +10,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** Checks what every backend relies on: scopes, types, and that no thread of a block can miss a collective. */
 public final class Verifier {
@@ -37,22 +37,31 @@ public final class Verifier {
     }
 
     private void check(List<Statement> statements, Set<String> outer, boolean divergent) {
-        Set<String> scope = new HashSet<>(outer);
+        // Most bodies define nothing, and can use the outer scope as it is.
+        Set<String> scope = statements.stream().anyMatch(Verifier::defines) ? new HashSet<>(outer) : outer;
         Set<Value> values = new HashSet<>(kernel.scalars());
         for (Statement statement : statements) {
             require(statement, scope.containsAll(names(statement)), "an index is out of scope");
-            require(
+            Consumer<Buffer> inScope = buffer -> require(
                     statement,
-                    Stream.concat(Statements.reads(statement), Statements.writes(statement))
-                            .allMatch(
-                                    buffer -> buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name())),
+                    buffer.kind() != Buffer.Kind.REGISTERS || scope.contains(buffer.name()),
                     "registers are out of scope");
-            Statements.valueList(statement).forEach(value -> check(statement, value, values, divergent));
+            Statements.reads(statement).forEach(inScope);
+            Statements.writes(statement).forEach(inScope);
+            for (Value value : Statements.valueList(statement)) {
+                check(statement, value, values, divergent);
+            }
             checkEffect(statement, scope, values, divergent);
             if (!(statement instanceof Statement.Let || statement instanceof Statement.Store)) {
                 values.retainAll(kernel.scalars());
             }
         }
+    }
+
+    private static boolean defines(Statement statement) {
+        return statement instanceof Statement.Declare
+                || statement instanceof Statement.LetIndex
+                || (statement instanceof Statement.Let let && let.value() instanceof Value.Position);
     }
 
     private void checkEffect(Statement statement, Set<String> scope, Set<Value> values, boolean divergent) {
@@ -97,17 +106,18 @@ public final class Verifier {
         require(statement, !(value instanceof Value.Ref) || values.contains(value), "a value is out of scope");
         require(statement, !(value instanceof Value.Shuffle && divergent), "some lanes of the warp may not get here");
         // CUDA's &&, || and ?: skip operands, and these two must never be skipped.
-        boolean nestsEffect = value.operands().stream()
-                .anyMatch(operand -> operand instanceof Value.Shuffle || operand instanceof Value.ArrivesLast);
-        require(statement, !nestsEffect, "a shuffle or an atomic is an operand");
-        if (value instanceof Value.Apply apply) {
-            boolean typed = apply.arguments().stream()
-                    .skip(apply.operator() == Pointwise.WHERE ? 1 : 0)
-                    .allMatch(argument -> argument.type() == apply.operandType());
+        for (Value operand : value.operands()) {
             require(
                     statement,
-                    typed && apply.arguments().size() == apply.operator().arity(),
-                    "the operands do not fit");
+                    !(operand instanceof Value.Shuffle || operand instanceof Value.ArrivesLast),
+                    "a shuffle or an atomic is an operand");
+        }
+        if (value instanceof Value.Apply apply) {
+            List<Value> arguments = apply.arguments();
+            require(statement, arguments.size() == apply.operator().arity(), "the operands do not fit");
+            for (Value argument : arguments.subList(apply.operator() == Pointwise.WHERE ? 1 : 0, arguments.size())) {
+                require(statement, argument.type() == apply.operandType(), "the operands do not fit");
+            }
         }
     }
 

@@ -70,6 +70,9 @@ final class Accesses {
 
     /** Why a barrier must come between these accesses and the next ones, if one must. */
     Optional<String> hazardBefore(Accesses next) {
+        if (next.read.isEmpty() && next.written.isEmpty() && !next.takesTicket) {
+            return Optional.empty(); // As most statements do, it keeps to itself.
+        }
         Stream<String> readAfterWrite = written.stream()
                 .filter(buffer -> buffer.exchanged() && next.read.contains(buffer))
                 .map(buffer -> "other threads read " + buffer.name());

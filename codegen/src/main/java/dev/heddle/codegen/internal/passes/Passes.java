@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The one list of passes, with the verifier between them. */
+/** The one list of passes, and where the verifier runs. */
 public final class Passes {
     private record Pass(String name, UnaryOperator<Kernel> change) {}
 
@@ -24,6 +24,9 @@ public final class Passes {
             new Pass("collective expansion", CollectiveExpansion::run),
             new Pass("barrier pruning", BarrierPruning::run),
             new Pass("index naming", IndexNaming::run));
+
+    /** What a backend gets is always verified. With assertions on, as in the tests, so is what each pass gives. */
+    private static final boolean VERIFIES_EACH = Passes.class.desiredAssertionStatus();
 
     private Passes() {}
 
@@ -58,10 +61,9 @@ public final class Passes {
     private static Kernel run(List<Pass> passes, Kernel start) {
         Kernel kernel = start;
         for (Pass pass : passes) {
-            Kernel before = kernel;
-            kernel = pass.change().apply(before);
-            if (!kernel.body().equals(before.body())) {
-                Verifier.verify(kernel, pass.name());
+            kernel = pass.change().apply(kernel);
+            if (VERIFIES_EACH || pass.equals(passes.getLast())) {
+                Verifier.verify(kernel, VERIFIES_EACH ? pass.name() : pass.name() + " or an earlier pass");
             }
         }
         return kernel;

@@ -20,6 +20,10 @@ public final class Index {
     private final int hash;
     private @Nullable String text;
     private @Nullable List<Atom> atoms;
+    private @Nullable Ceiling lastCeiling;
+
+    /** Scheduling replays the same split of an extent many times. */
+    private record Ceiling(long divisor, Index quotient) {}
 
     private Index(List<Term> terms) {
         this.terms = terms;
@@ -78,9 +82,13 @@ public final class Index {
     }
 
     public Index plus(Index other) {
-        List<Term> both = new ArrayList<>(terms);
+        if (terms.isEmpty() || other.terms.isEmpty()) {
+            return Division.rejoin(terms.isEmpty() ? other : this);
+        }
+        List<Term> both = new ArrayList<>(terms.size() + other.terms.size());
+        both.addAll(terms);
         both.addAll(other.terms);
-        return Division.rejoin(terms.isEmpty() ? other : other.terms.isEmpty() ? this : sum(both));
+        return Division.rejoin(sum(both));
     }
 
     public Index plus(long other) {
@@ -127,7 +135,12 @@ public final class Index {
     }
 
     public Index ceilDiv(long divisor) {
-        return plus(divisor - 1).div(of(divisor));
+        Ceiling known = lastCeiling;
+        if (known == null || known.divisor() != divisor) {
+            known = new Ceiling(divisor, plus(divisor - 1).div(of(divisor)));
+            lastCeiling = known;
+        }
+        return known.quotient();
     }
 
     /** Whether this is less than {@code limit} for every value of the atoms. False means "not proved". */
