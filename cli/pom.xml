@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>dev.heddle.cli</module.name>
+    <!-- Its classes are no API. -->
+    <japicmp.skip>true</japicmp.skip>
   </properties>
 
   <dependencies>
