@@ -241,7 +241,8 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.4</version>
+          <!-- With several forks, 3.5 loads the tests in Maven's own JVM, which may be too old for them. -->
+          <version>3.6.1</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED ${test.jit}</argLine>
             <systemPropertyVariables>
