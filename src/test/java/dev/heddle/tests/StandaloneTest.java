@@ -3,7 +3,6 @@ package dev.heddle.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -62,12 +61,6 @@ class StandaloneTest {
     }
 
     private String printedWithStatus(int status) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(directory.resolve("main").toString(), "2")
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(printed).isEqualTo(status);
-        return printed;
+        return Tools.printed(directory, List.of(directory.resolve("main").toString(), "2"), status);
     }
 }

@@ -48,12 +48,17 @@ final class Tools {
                                         argument instanceof List<?> some ? some.stream() : Stream.of(argument)))
                 .map(Object::toString)
                 .toList();
+        return printed(directory, command, 0);
+    }
+
+    /** All that a command prints. It must end with that status. */
+    static String printed(Path directory, List<String> command, int status) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .start();
         String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(printed).isZero();
+        assertThat(process.waitFor()).as(printed).isEqualTo(status);
         return printed;
     }
 }

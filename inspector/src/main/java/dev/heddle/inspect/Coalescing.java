@@ -37,13 +37,10 @@ final class Coalescing {
 
     private static Optional<String> remedy(KernelFacts facts, Task task, String tensor, boolean stores) {
         StageState stage = task.stage();
-        OptionalInt written =
-                stage.isOutput() ? loopAlong(stage, stage.domain().own().reversed().stream()) : OptionalInt.empty();
+        OptionalInt alongOwn = loopAlong(stage, stage.domain().own().reversed().stream());
+        OptionalInt written = stage.isOutput() ? alongOwn : OptionalInt.empty();
         Stream<OptionalInt> wanted = stores
-                ? Stream.of(
-                        stage.name().equals(tensor)
-                                ? loopAlong(stage, stage.domain().own().reversed().stream())
-                                : OptionalInt.empty())
+                ? Stream.of(stage.name().equals(tensor) ? alongOwn : OptionalInt.empty())
                 : task.reads().stream()
                         .filter(read -> read.producer().equals(tensor))
                         .map(read -> loopAlong(stage, contiguous(facts, read)));

@@ -5,6 +5,7 @@ import dev.heddle.ir.Signature;
 import dev.heddle.ir.Tensor;
 import dev.heddle.ir.TensorView;
 import dev.heddle.ir.internal.Operation;
+import dev.heddle.ir.internal.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,14 +31,18 @@ public final class RandomInputs {
     /** A bound of 0 says that the values are no indices. */
     private static Tensor draw(TensorView input, long[] shape, long bound, long seed) {
         long own = new SplittableRandom(seed).nextLong() ^ input.name().hashCode();
-        Tensor drawn = Tensor.random(input.dtype(), own, shape);
-        if (bound > 0 && input.dtype().isInteger()) {
-            long[] indices = new SplittableRandom(own)
-                    .longs(drawn.size(), 0, Math.min(bound, Integer.MAX_VALUE))
-                    .toArray();
-            drawn = Tensor.of(indices, shape).cast(input.dtype());
-        }
+        Tensor drawn = bound > 0 && input.dtype().isInteger()
+                ? indices(shape, bound, own).cast(input.dtype())
+                : Tensor.random(input.dtype(), own, shape);
         return drawn.layout() == input.layout() ? drawn : drawn.toLayout(input.layout());
+    }
+
+    private static Tensor indices(long[] shape, long bound, long seed) {
+        return Tensor.of(
+                new SplittableRandom(seed)
+                        .longs(Storage.count(shape), 0, Math.min(bound, Integer.MAX_VALUE))
+                        .toArray(),
+                shape);
     }
 
     /** The shortest axis that each tensor's values index. Made-up indices outside it would be reported as findings. */

@@ -37,8 +37,7 @@ public final class Verifier {
     }
 
     private void check(List<Statement> statements, Set<String> outer, boolean divergent) {
-        // Most bodies define nothing, and can use the outer scope as it is.
-        Set<String> scope = statements.stream().anyMatch(Verifier::defines) ? new HashSet<>(outer) : outer;
+        Set<String> scope = new HashSet<>(outer);
         Set<Value> values = new HashSet<>(kernel.scalars());
         for (Statement statement : statements) {
             require(statement, scope.containsAll(names(statement)), "an index is out of scope");
@@ -56,12 +55,6 @@ public final class Verifier {
                 values.retainAll(kernel.scalars());
             }
         }
-    }
-
-    private static boolean defines(Statement statement) {
-        return statement instanceof Statement.Declare
-                || statement instanceof Statement.LetIndex
-                || (statement instanceof Statement.Let let && let.value() instanceof Value.Position);
     }
 
     private void checkEffect(Statement statement, Set<String> scope, Set<Value> values, boolean divergent) {

@@ -61,8 +61,9 @@ public final class Passes {
     private static Kernel run(List<Pass> passes, Kernel start) {
         Kernel kernel = start;
         for (Pass pass : passes) {
-            kernel = pass.change().apply(kernel);
-            if (VERIFIES_EACH || pass.equals(passes.getLast())) {
+            Kernel before = kernel;
+            kernel = pass.change().apply(before);
+            if (VERIFIES_EACH ? !kernel.body().equals(before.body()) : pass.equals(passes.getLast())) {
                 Verifier.verify(kernel, VERIFIES_EACH ? pass.name() : pass.name() + " or an earlier pass");
             }
         }
